@@ -1,0 +1,1 @@
+"""Notebooks, slides and handouts, built from the chapter sources."""

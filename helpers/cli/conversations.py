@@ -1,0 +1,5 @@
+"""diagnose."""
+
+import typer
+
+commands = typer.Typer()

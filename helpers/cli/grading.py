@@ -1,0 +1,5 @@
+"""submit and grade."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""handout and slides."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""serve."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""start, reset, doctor and test."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""The check engine, the checks of each chapter, and progress."""

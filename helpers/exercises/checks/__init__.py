@@ -1,0 +1,1 @@
+"""One module of checks per chapter, each with a list called EXERCISES."""

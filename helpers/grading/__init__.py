@@ -1,0 +1,1 @@
+"""Intake, sandboxed runs and reports."""

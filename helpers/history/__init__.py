@@ -1,0 +1,1 @@
+"""Plain functions on message lists: wire form, provider rules, diagnosis, token estimate."""

@@ -1,0 +1,1 @@
+"""The offline provider, scripted fakes, and the choice of a real provider."""

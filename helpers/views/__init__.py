@@ -1,0 +1,1 @@
+"""HTML and plain-text views of messages and diagnoses, and the labs."""

@@ -1,0 +1,1 @@
+"""The learner's own folder: start, reset and doctor."""
