@@ -1,0 +1,80 @@
+"""Keeps the gettext catalogs in step with the English that they translate."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from io import BytesIO
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_file
+from babel.messages.pofile import read_po, write_po
+
+from helpers.base.files import write_whole
+from helpers.base.language import read_catalog
+
+_KEYWORDS = dict.fromkeys(["_", "N_", "Mistake"])
+_FIELD = re.compile(r"\{[A-Za-z_]\w*(?:![rsa])?(?::[^{}\s]*)?\}")
+
+
+def chapter_catalog(source: Path) -> Path:
+    return source.with_suffix(".zh.po")
+
+
+def code_texts(files: Iterable[Path]) -> list[str]:
+    """The marked texts of Python modules."""
+    found = (entry[1] for file in files for entry in extract_from_file("python", file, _KEYWORDS))
+    return list(dict.fromkeys(text for text in found if isinstance(text, str)))
+
+
+def translations(path: Path) -> dict[str, str]:
+    return read_catalog(path) if path.exists() else {}
+
+
+def catalog_problems(path: Path, texts: Sequence[str]) -> list[str]:
+    """A line for each text that is untranslated, no longer used, or whose {fields} differ."""
+    known, wanted = translations(path), set(texts)
+    faults = {
+        "has no translation of": [text for text in texts if text not in known],
+        "translates text that is gone": [text for text in known if text not in wanted],
+        "changes the {fields} of": [
+            text for text in texts if text in known and _fields(text) != _fields(known[text])
+        ],
+    }
+    return [
+        f"{path.name} {fault}: {text[:70]!r}" for fault, found in faults.items() for text in found
+    ]
+
+
+def _fields(text: str) -> set[str]:
+    return set(_FIELD.findall(text))
+
+
+def update_catalog(path: Path, texts: Sequence[str]) -> None:
+    """Add new texts and drop unused ones. An edited text keeps its old translation, marked fuzzy."""
+    catalog = Catalog()
+    if path.exists():
+        with path.open(encoding="utf-8-sig") as file:
+            catalog = read_po(file)
+    catalog.update(_catalog(dict.fromkeys(texts, "")))
+    _save(path, catalog)
+
+
+def write_catalog(path: Path, entries: Mapping[str, str]) -> None:
+    _save(path, _catalog(entries))
+
+
+def _catalog(entries: Mapping[str, str]) -> Catalog:
+    catalog = Catalog()
+    for text, translation in entries.items():
+        catalog.add(text, translation).flags.clear()
+    return catalog
+
+
+def _save(path: Path, catalog: Catalog) -> None:
+    # Babel's own header holds the time, which would make a diff of every update.
+    buffer = BytesIO()
+    buffer.write(
+        b'msgid ""\nmsgstr ""\n"Language: zh_CN\\n"\n"Content-Type: text/plain; charset=utf-8\\n"\n\n'
+    )
+    write_po(buffer, catalog, width=0, omit_header=True, ignore_obsolete=True)
+    write_whole(path, buffer.getvalue())
