@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from textwrap import indent
-from typing import Any
 
 from markupsafe import Markup
 
@@ -14,16 +13,18 @@ from helpers.views.layout import Conversation, Note, Piece, Row, Sheet, fold, le
 from helpers.views.reading import as_text
 
 
-def listed(messages: object) -> list[Any]:
-    """Whatever was given, as a list; a thing that is no conversation becomes one odd card."""
+def read(messages: object) -> Conversation:
+    """A thing that is no conversation, such as `None`, becomes one card that says so."""
     try:
-        return list(as_messages(messages))
-    except TypeError:
-        return [messages]
+        return Conversation(as_messages(messages))
+    except TypeError as error:
+        if isinstance(messages, Iterator):  # the stream itself failed
+            raise
+        return Conversation([{"role": "?", "content": str(error)}])
 
 
 def cards_sheet(messages: object, notes: Mapping[int, Sequence[Note]] | None = None) -> Sheet:
-    conversation, notes = Conversation(listed(messages)), notes or {}
+    conversation, notes = read(messages), notes or {}
     count = len(conversation.cards)
 
     def row_at(index: int) -> Row:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from helpers.base.language import N_, _
-from helpers.views.cards import listed
+from helpers.views.cards import read
 from helpers.views.layout import Conversation, Row, Sheet, Tag, fold, size_label
 from helpers.views.matching import match
 
@@ -54,7 +54,7 @@ def _tally(changes: Iterable[Change]) -> str:
 
 
 def changes_sheet(old_messages: object, new_messages: object) -> Sheet:
-    before, after = Conversation(listed(old_messages)), Conversation(listed(new_messages))
+    before, after = read(old_messages), read(new_messages)
     changes = compare(before, after)
 
     def row_at(index: int) -> Row:

@@ -8,13 +8,13 @@ from helpers.views.changes import changes_sheet
 from helpers.views.html import styled
 
 
-def show(messages: object, after: object = None) -> None:
+def show(messages: object, after: object = ...) -> None:
     """Draw messages as cards. `show(before, after)` marks what a change kept and dropped.
 
     Takes message objects, dicts, tuples, one message, chunks, a prompt value, an agent's state
     or a request body.
     """
-    sheet = cards_sheet(messages) if after is None else changes_sheet(messages, after)
+    sheet = cards_sheet(messages) if after is ... else changes_sheet(messages, after)
     publish({"text/html": styled(sheet_html(sheet)), "text/plain": sheet_text(sheet)})
 
 

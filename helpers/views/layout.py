@@ -135,7 +135,9 @@ class Conversation:
             role=legible(card.role, 40),
             style=_STYLES.get(card.role, "other"),
             tags=tuple(self._tags(card, index, links)),
-            tokens="" if card.chunk else tokens_label([self.messages[index]]),
+            tokens=""
+            if card.chunk or card.role in ("?", "remove")
+            else tokens_label([self.messages[index]]),
             pieces=self.pieces(index, links),
         )
 

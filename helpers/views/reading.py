@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.messages import BaseMessage
+from pydantic import BaseModel
 
 _ROLES = {"user": "human", "assistant": "ai"}
 _MEDIA = {"image": "image", "image_url": "image", "input_image": "image", "video": "video"}
@@ -66,12 +67,14 @@ def fields_of(message: object) -> Mapping[str, Any]:
             return {"role": "human", "content": message}
         case {"type": kind, "data": Mapping() as data}:  # messages_to_dict
             return {"type": kind, **data}
-        case {"lc": 1, "kwargs": Mapping() as data}:  # dumpd
-            return data
+        case {"lc": 1, "id": [*_path, str(name)], "kwargs": Mapping() as data}:  # dumpd
+            return {"type": name.removesuffix("Message").lower(), **data}
         case Mapping() if not {"role", "type", "content"}.isdisjoint(message):
             return message
         case [str(role), content]:
             return {"role": role, "content": content}
+        case BaseModel() if hasattr(message, "role"):  # the openai SDK's own reply
+            return message.model_dump()
     return {"content": [{"type": None, "value": message}]}
 
 
