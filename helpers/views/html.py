@@ -19,7 +19,7 @@ def lines(text: object) -> Markup:
 
 def prose(text: str) -> Markup:
     """Escaped text, with `backticks` as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", lines(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(lines(text))))
 
 
 @cache

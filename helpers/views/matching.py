@@ -90,7 +90,7 @@ def _find(few: list[Hashable], many: list[Hashable]) -> list[Pair]:
             found.append((index, reached))
     # One early match far ahead would hide the rest, as when a message is edited in place.
     in_place = [(i, i) for i, (a, b) in enumerate(zip(few, many, strict=False)) if a == b]
-    return max(found, in_place, key=len)
+    return max(in_place, found, key=len)
 
 
 def _same_cards(olds: list[Card], news: list[Card]) -> list[Pair]:
