@@ -24,8 +24,8 @@ def check_provider(folder: Path | None = None) -> Iterator[Finding]:
     except CourseError as mistake:
         yield False, str(mistake)
         return
-    if env is None:
-        yield from _unread_files(folder)
+    if choice is None:
+        yield from _unread_files(folder, found=env is not None)
     if env is None or choice is None or offline_forced():
         yield True, _("Lessons use the offline model. To use a real one, see .env.example.")
         return
@@ -38,7 +38,7 @@ def check_provider(folder: Path | None = None) -> Iterator[Finding]:
     yield from probe(choice)
 
 
-def _unread_files(start: Path | None) -> Iterator[Finding]:
+def _unread_files(start: Path | None, found: bool) -> Iterator[Finding]:
     for folder in env_folders(start):
         for path in (folder / name for name in _MISNAMED):
             if path.is_file():
@@ -50,7 +50,7 @@ def _unread_files(start: Path | None) -> Iterator[Finding]:
                         path=path,
                     ),
                 )
-        if (folder / ".env").is_file():
+        if not found and (folder / ".env").is_file():
             yield (
                 True,
                 _(

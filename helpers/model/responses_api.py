@@ -36,7 +36,7 @@ def respond_to_responses(request: bytes, provider: str) -> Response:
 
 
 def _as_chat_request(body: Json) -> Json:
-    chat = {name: body.get(name) for name in _SAME_OPTIONS}
+    chat: Json = {name: body.get(name) for name in _SAME_OPTIONS}
     chat["max_completion_tokens"] = body.get("max_output_tokens")
     items = body["input"]
     chat["messages"] = _messages(
@@ -131,7 +131,7 @@ def _as_result(completion: Json, body: Json) -> Json:
 
 
 def _events(result: Json) -> Iterator[Json]:
-    begun = {**result, "status": "in_progress", "output": [], "usage": None}
+    begun: Json = {**result, "status": "in_progress", "output": [], "usage": None}
     yield {"type": "response.created", "response": begun}
     for index, item in enumerate(result["output"]):
         calling = item["type"] == "function_call"

@@ -50,6 +50,8 @@ class Workarounds:
             r"response_format.*(unavailable|not support|unsupported)": _put_schema_in_prompt,
             r"system message must be at the beginning": _merge_system_messages,
             r"use .{1,2}max_completion_tokens": _use_max_completion_tokens,
+            r"temperature.*only.*(allowed|supported)": _drop_temperature,
+            r"tool_choice.*(incompatible|not support)|not support.*tool_choice": _drop_tool_choice,
         }
         for complaint, change in remedies.items():
             if re.search(complaint, refusal, re.IGNORECASE):
@@ -97,6 +99,15 @@ def _use_max_tokens(body: Json) -> None:
 def _use_max_completion_tokens(body: Json) -> None:
     if "max_tokens" in body:
         body["max_completion_tokens"] = body.pop("max_tokens")
+
+
+def _drop_temperature(body: Json) -> None:
+    body.pop("temperature", None)
+
+
+def _drop_tool_choice(body: Json) -> None:
+    if body.get("tool_choice") != "none":
+        body.pop("tool_choice", None)
 
 
 def _put_schema_in_prompt(body: Json) -> None:

@@ -60,7 +60,8 @@ def test_the_example_is_offline_and_has_a_line_for_every_provider(clone):
 
 
 def test_a_file_as_notepad_saves_it(clone):
-    text = f'MSGCOURSE_PROVIDER = DeepSeek\r\nDEEPSEEK_API_KEY=" {KEY}"\r\nDEEPSEEK_MODEL=flash # 快\r\n'
+    text = f'MSGCOURSE_PROVIDER = DeepSeek\r\nDEEPSEEK_API_KEY=" {KEY}"\r\n'
+    text += "DEEPSEEK_MODEL=flash # 快\r\n"
     (clone / ".env").write_bytes(text.encode("utf-8-sig"))
     assert chosen() == CHOSEN
     (clone / ".env").write_bytes(text.encode("utf-16"))

@@ -14,7 +14,7 @@ from helpers import get_model, last_request
 from helpers.base.settings import forced_offline
 from helpers.model.checkup import check_provider
 from helpers.model.server import listen
-from tests.model.support import KEY, QUESTION, serving, streamed, tool_round
+from tests.model.support import KEY, QUESTION, get_weather, serving, streamed, tool_round
 
 HAND_WRITTEN = [
     HumanMessage(QUESTION),
@@ -111,11 +111,22 @@ def test_a_thinking_server_gets_its_own_reasoning_and_signature_back(choose, rem
     assert signed["google"]["thought_signature"] in remote.replies[-3]
 
 
-def test_a_model_with_no_thinking_switch_is_asked_again_without_it(choose, remote):
+@pytest.mark.parametrize(
+    ("option", "complaint"),
+    [
+        ("thinking", "thinking cannot be disabled"),
+        ("temperature", "invalid temperature: only 1 is allowed for this model"),
+        ("tool_choice", "tool_choice 'required' is incompatible with thinking enabled"),
+        ("max_tokens", "Unsupported parameter. Use 'max_completion_tokens' instead."),
+    ],
+)
+def test_an_option_that_the_model_lacks_is_sent_only_once(choose, remote, option, complaint):
     choose("kimi")
-    remote.refuse = lambda body: "thinking" in body and failure(400, "thinking cannot be disabled")
-    assert get_model().invoke("Hi").text and get_model().invoke("Hi").text
-    assert ["thinking" in body for body in remote.bodies] == [True, False, False]
+    remote.refuse = lambda body: option in body and failure(400, complaint)
+    for _cell in range(2):
+        model = get_model(temperature=0, max_tokens=99).bind_tools([get_weather], tool_choice="any")
+        assert model.invoke(QUESTION).tool_calls
+    assert [option in body for body in remote.bodies] == [True, False, False]
 
 
 def test_structured_output_on_a_server_with_no_json_schema(choose, remote):
@@ -158,7 +169,9 @@ def test_doctor_passes_a_working_provider_and_the_offline_model(choose, remote):
     assert problems() == [] and len(remote.bodies) == 3
 
 
-def test_doctor_spots_a_file_saved_as_env_txt(clone):
+@pytest.mark.parametrize("earlier", ["", "MSGCOURSE_PROVIDER=offline"])
+def test_doctor_spots_a_file_saved_as_env_txt(clone, earlier):
+    (clone / ".env").write_text(earlier, encoding="utf-8")
     (clone / "workspace/.env.txt").write_text("MSGCOURSE_PROVIDER=openai", encoding="utf-8")
     [line] = problems()
     assert ".env.txt" in line and "Rename" in line
