@@ -47,5 +47,6 @@ def wiring(transport: Any, base_url: str) -> dict[str, Any]:
         "openai_proxy": None,
         "http_client": httpx2.Client(transport=transport, trust_env=False),
         "http_async_client": httpx2.AsyncClient(transport=transport, trust_env=False),
+        "http_socket_options": (),  # Unused here, and with a proxy set they cause a warning.
         "use_responses_api": False,
     }

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+import httpx2
 from langchain_openai import ChatOpenAI
 
 from helpers.base.language import _
@@ -22,7 +23,7 @@ _AS_ON_OPENAI = {"stream_usage": True, "require_finish_signal": True}
 _CONNECTION_OPTIONS = {"api_key", "openai_api_key", "base_url", "openai_api_base", "openai_proxy"}
 _CONNECTION_OPTIONS |= {"http_client", "http_async_client"}
 _ALIASES = {"model_name": "model", "request_timeout": "timeout"}
-_LIVE_TIMEOUT = 120  # seconds; ChatOpenAI would wait for ever
+_LIVE_TIMEOUT = httpx2.Timeout(300, connect=10)  # Seconds. A model on a laptop can be slow.
 
 _announced = ""
 

@@ -56,7 +56,7 @@ _REMEDIES = (
 
 
 def probe(choice: Choice) -> Iterator[tuple[bool, str]]:
-    model = live_model(choice, max_retries=0, max_tokens=1024, timeout=60)
+    model = live_model(choice, max_retries=0, max_tokens=512)
     failures = (
         openai.APIError,
         ValueError,

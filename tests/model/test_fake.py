@@ -2,6 +2,7 @@ from itertools import repeat
 
 import openai
 import pytest
+from langchain_core.exceptions import IncompleteStreamError
 from langchain_core.messages import AIMessage, ToolMessage
 
 from helpers import fake_model
@@ -79,7 +80,7 @@ def test_a_fault_is_raised_once_and_not_retried(fault, kind, code):
 
 def test_a_cut_stream_raises_unless_the_finish_signal_is_waived():
     script = [{"cut": PAY, "after": '{"amount": 1'}]
-    with pytest.raises(Exception, match=r"(?i)finish|ended"):
+    with pytest.raises(IncompleteStreamError):
         streamed(fake_model(script), "Pay")
     total = streamed(fake_model(script, require_finish_signal=False), "Pay")
     assert total.tool_calls[0]["args"] == {"amount": 1} and total.usage_metadata is None

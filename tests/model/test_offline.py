@@ -214,10 +214,10 @@ wait_for_all_tracers()
 
 @pytest.mark.skipif(sys.platform == "win32", reason="asyncio itself connects a socket pair there")
 def test_no_socket_opens_whatever_the_environment_holds(remote, tmp_path):
-    urls = "OPENAI_BASE_URL OPENAI_API_BASE OPENAI_PROXY ALL_PROXY LANGSMITH_ENDPOINT LANGSMITH_GATEWAY"
-    words = (
-        "OPENAI_API_KEY LANGSMITH_API_KEY LANGSMITH_TRACING LANGCHAIN_TRACING_V2 LANGCHAIN_TRACING"
-    )
+    urls = "OPENAI_BASE_URL OPENAI_API_BASE OPENAI_PROXY ALL_PROXY LANGSMITH_ENDPOINT"
+    urls += " LANGSMITH_GATEWAY"
+    words = "OPENAI_API_KEY LANGSMITH_API_KEY LANGSMITH_TRACING LANGCHAIN_TRACING"
+    words += " LANGCHAIN_TRACING_V2"
     env = (
         os.environ | dict.fromkeys(urls.split(), remote.url) | dict.fromkeys(words.split(), "true")
     )
@@ -226,4 +226,4 @@ def test_no_socket_opens_whatever_the_environment_holds(remote, tmp_path):
     run = subprocess.run(
         [sys.executable, "-c", NO_SOCKET], env=env, cwd=tmp_path, capture_output=True
     )
-    assert (run.returncode, run.stdout, remote.connections) == (0, b"", 0), run.stderr
+    assert (run.returncode, run.stdout, run.stderr, remote.connections) == (0, b"", b"", 0)

@@ -114,7 +114,7 @@ def test_forty_streams_at_once_each_get_their_own_reply(client):
         b'{"model": "m"}',
         b'{"model": "m", "messages": [1], "input": [1]}',
         b'{"model": "m", "messages": [{"role": []}], "input": [{"role": []}]}',
-        b'{"model": "m", "messages": [{"role": "user", "content": "x"}], "input": "x", "tools": [1]}',
+        b'{"model": "m", "messages": [{"role": "user", "content": ""}],"input":"","tools":[1]}',
     ],
     ids=range(9),
 )
