@@ -49,7 +49,7 @@ def _settings(body: object) -> Iterator[str]:
 
 
 def _marked(messages: object, marks: Mapping[int, str] | None) -> Sheet:
-    notes = {index: [Note("error", "◀", text)] for index, text in (marks or {}).items()}
+    notes = {index: [Note("error", "◀", legible(text))] for index, text in (marks or {}).items()}
     return cards_sheet(messages, notes)
 
 

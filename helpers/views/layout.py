@@ -92,7 +92,7 @@ class Sheet:
 
 
 def legible(text: str, limit: int = MOST_CHARACTERS) -> str:
-    shown = text[:limit].replace("\r\n", "\n")
+    shown = str(text[:limit]).replace("\r\n", "\n")  # str(): `Markup` would go unescaped
     shown = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], shown)
     return shown if len(text) <= limit else f"{shown}… (+{len(text) - limit:,})"
 
@@ -120,6 +120,8 @@ class Conversation:
         self._pictured: set[str] = set()
         asked: dict[str, int] = {}
         for index, card in enumerate(self.cards):
+            if card.role != "tool" and not card.chunk:
+                asked.clear()  # a result counts only straight after its call
             asked.update(dict.fromkeys(card.call_ids, index))
             if card.answers and card.answers in asked:
                 self.caller[index] = asked[card.answers]

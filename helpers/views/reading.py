@@ -38,7 +38,9 @@ class Card:
 
     @property
     def call_ids(self) -> tuple[str, ...]:
-        return tuple(part.detail for part in self.parts if part.kind in ("call", "invalid"))
+        return tuple(
+            part.detail for part in self.parts if part.kind in ("call", "invalid", "fragment")
+        )
 
 
 def as_text(value: object, indent: int | None = None) -> str:

@@ -19,6 +19,13 @@ def _plain_assistant(messages: list[BaseMessage]) -> BaseMessage:
     return get_model().invoke([samples.system_rules(), *messages])
 
 
+def _example() -> Panel:
+    """For the still view. Opening the lab must not call the learner's assistant."""
+    sent = samples.trip_conversation()[:3]
+    chat = titled(_("Chat (an example)"), cards(cards_sheet(sent[1:])))
+    return side_by_side(chat, titled(_("What was sent"), cards(cards_sheet(sent[:2]))))
+
+
 class ChatLab:
     def __init__(self, assistant: Any, attachments: bool) -> None:
         self.assistant = assistant
@@ -37,7 +44,8 @@ class ChatLab:
         files = [self.attachments.widget] if self.attachments else []
         parts = [self.asker.widget, controls.row(*files, self.request, restart)]
         parts += [self.notice.widget, self.screen.widget]
-        controls.present(_("Chat lab"), parts, self.redraw())
+        self.redraw()
+        controls.present(_("Chat lab"), parts, _example())
 
     def restart(self) -> None:
         self.history, self.turns, self.thread = [], 0, str(uuid4())
@@ -74,13 +82,12 @@ class ChatLab:
         self.request.index = len(labels) - 1 if labels else None
         self.redraw()
 
-    def redraw(self) -> Panel:
+    def redraw(self) -> None:
         chat = note("info", _("No messages yet."), _("Tell it your name, and ask for it later."))
         if self.history:
             chat = scrolling(cards(cards_sheet(self.history)), from_end=True)
         picture = side_by_side(titled(_("Chat"), chat), titled(_("What was sent"), self._context()))
         self.screen.draw(picture)
-        return picture
 
     def _context(self) -> Panel:
         if self.request.value is None:

@@ -14,6 +14,12 @@ from helpers.views.labs.panels import Panel, note, stack, titled
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _WHOLE_LABEL = {"description_width": "initial"}
+# ipywidgets draws a dropdown's arrow in black, which the dark theme swallows.
+_GREY_ARROWS = (
+    '<style>.mc-lab{--jp-widgets-dropdown-arrow:url("data:image/svg+xml,'
+    "%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 18 18'%3E"
+    "%3Cpath d='M5 7l4 4 4-4' fill='none' stroke='gray' stroke-width='2'/%3E%3C/svg%3E\")}</style>"
+)
 
 
 class Screen:
@@ -47,7 +53,7 @@ def row(*children: Any) -> Any:
     return widgets.HBox(children, layout={"flex_flow": "row wrap", "grid_gap": "2px 10px"})
 
 
-def on_change(action: Callable[[], None], *controls: Any) -> None:
+def on_change(action: Callable[[], object], *controls: Any) -> None:
     for control in controls:
         control.observe(lambda _change: action(), "value")
 
@@ -108,7 +114,8 @@ def present(title: str, parts: Sequence[Any], still: Panel) -> None:
     }
     heading = Screen()
     heading.draw(titled(title))
-    box = widgets.VBox([heading.widget, *parts], layout=layout)
+    heading.widget.value += _GREY_ARROWS
+    box = widgets.VBox([heading.widget, *parts], layout=layout).add_class("mc-lab")
     view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
     hint = _("This is a still picture. Run the cell in JupyterLab to use the controls.")
     picture = stack(note("info", title, hint), still)

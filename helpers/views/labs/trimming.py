@@ -114,7 +114,8 @@ class TrimmingLab:
             return
         try:
             reply = (self.model or get_model()).invoke([*self.kept, HumanMessage(question)])
-            self.answer.draw(note("info", _("The model answers:"), reply.text))
+            name = reply.response_metadata.get("model_name", "?")
+            self.answer.draw(note("info", _("The model answers ({name}):", name=name), reply.text))
         except Exception as error:
             self.answer.draw(mishap(error))
 
@@ -128,7 +129,8 @@ def _verdict(kept: list[BaseMessage]) -> Panel:
     # Judged as it will be sent: with the next question after it.
     errors = diagnose([*kept, HumanMessage("?")]).errors
     if errors:
-        return note("error", _("✗ A provider would refuse this."), errors[0].message)
+        place = "" if errors[0].index is None else f"#{errors[0].index}: "
+        return note("error", _("✗ A provider would refuse this."), place + errors[0].message)
     return note("ok", _("✓ A provider would accept this."))
 
 

@@ -1,11 +1,13 @@
 """One conversation as objects, as sent and as stored, with its diagnosis for each provider."""
 
 import re
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from langchain_core._api import LangChainBetaWarning
 from langchain_core.load import dumpd, load
 from langchain_core.messages import (
     AIMessage,
@@ -56,6 +58,11 @@ def _objects(messages: list[Any]) -> str:
     return "\n".join(map(written, convert_to_messages(messages)))
 
 
+def _load(stored: object) -> Any:
+    with warnings.catch_warnings(action="ignore", category=LangChainBetaWarning):
+        return load(stored, allowed_objects="messages")
+
+
 _FORMS = {
     N_("As sent"): Form(to_wire, convert_to_messages),
     N_("As objects"): Form(_objects),
@@ -69,7 +76,7 @@ _FORMS = {
     ),
     "dumpd": Form(
         lambda messages: dumpd(convert_to_messages(messages)),
-        lambda stored: load(stored, allowed_objects="messages"),
+        _load,
     ),
 }
 
