@@ -6,6 +6,13 @@ NEVER_SENT = ("tool_use", "thinking", "reasoning_content", "function_call", "cod
 NOT_REPLAYED = ("reasoning", "tool_call", "invalid_tool_call")
 
 
+def dig(value: Any, *keys: str) -> Any:
+    """`value[key][key]...`, or None where the JSON has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
 def text_of(content: Any) -> str:
     """The text in a message's content, whatever its shape."""
     if isinstance(content, str):

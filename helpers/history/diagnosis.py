@@ -67,7 +67,7 @@ def findings_in(
             faults += pitfalls.read(index, message)
         for found in faults:
             yield _in_words(found, provider)
-    for found in validator.finish() + pitfalls.finish():
+    for found in validator.finish():
         yield _in_words(found, provider)
 
 

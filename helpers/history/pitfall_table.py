@@ -14,7 +14,7 @@ _TABLE = (
     ),
     Rule(
         "repeated_rules", "12_debugging",
-        N_("This human message repeats instructions from message {first}. Human messages that do so: {count}."),
+        N_("This human message repeats instructions from message {first}."),
         N_("State standing rules once, in the system message. A human message holds only this turn's task."),
     ),
     Rule(
@@ -29,7 +29,7 @@ _TABLE = (
     ),
     Rule(
         "stale_image", "09_multimodal",
-        N_("This image's data is still sent with every request, {turns} turns later."),
+        N_("This image's data is still sent with every request, {turns} or more turns later."),
         N_("Send an image once. After the model has read it, keep its text and a reference in the history."),
     ),
     Rule(

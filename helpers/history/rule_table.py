@@ -62,7 +62,7 @@ _TABLE = (
         "duplicate_call_id", "05_tool_loops",
         N_("Two calls in this message share the id '{id}', so their results cannot be told apart. Some providers refuse that."),
         N_("Give every call an id of its own, and change its result's `tool_call_id` to match."),
-        source=SDK_TYPES, checked="2026-10",
+        source=GITHUB + "latitude-dev/latitude-llm/pull/1840", checked="2027-01",
     ),
     Rule(
         "empty_tool_calls", "03_formats",
@@ -132,7 +132,7 @@ _TABLE = (
         "empty_content_list", "09_multimodal",
         N_("The content is an empty list, which some providers refuse."),
         N_("Give it some text, or drop the message."),
-        source=SDK_TYPES, checked="2026-10",
+        source=GITHUB + "openai/openai-python/issues/1812", checked="2027-01",
     ),
     Rule(
         "invalid_name", "02_message_types",
@@ -172,7 +172,7 @@ _TABLE = (
         N_("Trim or summarise the older turns, and leave room for the reply."),
         "This model's maximum context length is {limit} tokens. However, your messages resulted in {tokens} tokens. Please reduce the length of the messages.",
         param="messages", code="context_length_exceeded",
-        source="https://platform.openai.com/docs/guides/error-codes", checked="2026-10",
+        source=GITHUB + "langchain-ai/langchain", checked="2026-10",
     ),
     # Content parts
     Rule(
@@ -309,6 +309,13 @@ _TABLE = (
         "Function call is missing a thought_signature in functionCall parts. This is required for tools to work correctly. Additional data, function call `{name}`, position {index}.",
         param=None, providers=("gemini",),
         source=GITHUB + "langchain-ai/langchain/issues/37347", checked="2026-10",
+    ),
+    Rule(
+        "unsigned_past_call", "12_debugging",
+        N_("This call has lost its thought signature. Gemini 3 refuses that only in the current turn, but may reason less well without it."),
+        N_("Keep `extra_content.google.thought_signature` on the turn's first call, or use `langchain-google-genai`."),
+        providers=("gemini",),
+        source="https://ai.google.dev/gemini-api/docs/thought-signatures", checked="2027-01",
     ),
 )
 # fmt: on

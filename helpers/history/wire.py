@@ -5,13 +5,14 @@ untrusted files. A test holds it equal to what `ChatOpenAI` sends.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from helpers.base.language import _
 from helpers.history.blocks import sent_content
 
 ROLES = {"human": "user", "ai": "assistant"}
+CLASS_ENDINGS = ("Message", "MessageChunk")
 WIRE_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 
 
@@ -31,7 +32,7 @@ def as_messages(conversation: Any) -> list[Any]:
         )
     if isinstance(conversation, str) or is_message_object(conversation):
         return [conversation]
-    if isinstance(conversation, tuple) and _is_pair(conversation):
+    if isinstance(conversation, tuple) and is_pair(conversation):
         return [conversation]
     if isinstance(conversation, Iterable) and not isinstance(conversation, bytes):
         return list(conversation)
@@ -69,7 +70,8 @@ def message_to_wire(item: Any) -> Any:
     return item
 
 
-def _is_pair(items: tuple[Any, ...]) -> bool:
+def is_pair(items: Sequence[Any]) -> bool:
+    """Whether these are a role and its content, as in `("human", "Hi")`."""
     return len(items) == 2 and isinstance(items[0], str) and items[0] in (*ROLES, *WIRE_ROLES)
 
 
@@ -79,8 +81,9 @@ def _from_stored(item: dict[str, Any]) -> dict[str, Any]:
         return item
     if kind == "constructor":  # dumpd: the class is only ever read as a name.
         path, fields = item.get("id"), item.get("kwargs")
-        if isinstance(path, list) and path and isinstance(fields, dict):
-            return _from_fields(str(path[-1]), fields)
+        name = str(path[-1]) if isinstance(path, list) and path else ""
+        if name.endswith(CLASS_ENDINGS) and isinstance(fields, dict):
+            return _from_fields(str(fields.get("type", name)), fields)
         return item
     if "role" in item and kind not in ("chat", "ChatMessageChunk"):
         return item
@@ -89,7 +92,7 @@ def _from_stored(item: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_fields(kind: str, fields: Mapping[str, Any]) -> dict[str, Any]:
-    if kind.endswith(("Message", "MessageChunk")):
+    if kind.endswith(CLASS_ENDINGS):
         kind = kind.rpartition("Message")[0].lower()
     extra = fields.get("additional_kwargs")
     extra = extra if isinstance(extra, dict) else {}
