@@ -30,7 +30,7 @@ def course_folder(private_course: Path | None) -> Path:
 
 
 def build(root: Path, wanted: Sequence[str] = (), language: str | None = None) -> Iterator[Path]:
-    """Write the notebooks of the `wanted` chapters, or of all, and yield each solution when done."""
+    """Write the notebooks of the `wanted` chapters, or of all; yield each solution when done."""
     sources = _sources(root, wanted)
     _refuse(_clashes(root, sources))
     if language != "en":

@@ -1,18 +1,19 @@
 """Keeps the gettext catalogs in step with the English that they translate."""
 
+import ast
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 
 from babel.messages import Catalog
-from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
 from helpers.base.files import write_whole
 from helpers.base.language import read_catalog
 
-_KEYWORDS = dict.fromkeys(["_", "N_", "Mistake"])
+_KEYWORDS = ("_", "N_", "Mistake")
+_HEADER = b'msgid ""\nmsgstr ""\n"Content-Type: text/plain; charset=utf-8\\n"\n\n'
 _FIELD = re.compile(r"\{[A-Za-z_]\w*(?:![rsa])?(?::[^{}\s]*)?\}")
 
 
@@ -22,8 +23,15 @@ def chapter_catalog(source: Path) -> Path:
 
 def code_texts(files: Iterable[Path]) -> list[str]:
     """The marked texts of Python modules."""
-    found = (entry[1] for file in files for entry in extract_from_file("python", file, _KEYWORDS))
-    return list(dict.fromkeys(text for text in found if isinstance(text, str)))
+    # Babel's own extractor misses calls inside f-strings before Python 3.12.
+    found = []
+    for file in files:
+        calls = [node for node in ast.walk(ast.parse(file.read_bytes())) if type(node) is ast.Call]
+        for call in sorted(calls, key=lambda call: call.lineno):
+            match call:
+                case ast.Call(ast.Name(name), [ast.Constant(str(text)), *_]) if name in _KEYWORDS:
+                    found.append(text)
+    return list(dict.fromkeys(found))
 
 
 def translations(path: Path) -> dict[str, str]:
@@ -50,7 +58,7 @@ def _fields(text: str) -> set[str]:
 
 
 def update_catalog(path: Path, texts: Sequence[str]) -> None:
-    """Add new texts and drop unused ones. An edited text keeps its old translation, marked fuzzy."""
+    """Add new texts and drop unused ones. An edited text keeps its translation, marked fuzzy."""
     catalog = Catalog()
     if path.exists():
         with path.open(encoding="utf-8-sig") as file:
@@ -73,8 +81,6 @@ def _catalog(entries: Mapping[str, str]) -> Catalog:
 def _save(path: Path, catalog: Catalog) -> None:
     # Babel's own header holds the time, which would make a diff of every update.
     buffer = BytesIO()
-    buffer.write(
-        b'msgid ""\nmsgstr ""\n"Language: zh_CN\\n"\n"Content-Type: text/plain; charset=utf-8\\n"\n\n'
-    )
+    buffer.write(_HEADER)
     write_po(buffer, catalog, width=0, omit_header=True, ignore_obsolete=True)
     write_whole(path, buffer.getvalue())

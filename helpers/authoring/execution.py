@@ -26,7 +26,7 @@ _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 def execute(notebook: NotebookNode, root: Path) -> NotebookNode:
-    """Fill in the outputs. An error, a warning or a solution that fails its check stops the build."""
+    """Fill in the outputs. An error, a warning or a failing solution stops the build."""
     about = notebook.metadata.msgcourse
     label, metadata = f"{about.chapter} ({about.language})", from_dict(notebook.metadata)
     private = {PRIVATE_COURSE_VARIABLE: "" if root == course_root() else str(root)}

@@ -12,7 +12,7 @@ from helpers.base.errors import CourseError
 
 # exercise: the function to write. given: code that answers may use. solution: in solutions/ only.
 # written: the learner's own words go here; the solution cell that follows is the model answer.
-TAGS = frozenset({"exercise", "given", "solution", "written", "raises-exception"})
+TAGS = frozenset({"exercise", "given", "solution", "written"})
 _BLOCK = r"^( *)# BEGIN {0}\n(.*?)^ *# END {0}$\n?"
 _SOLUTION = re.compile(_BLOCK.format("SOLUTION"), re.M | re.S)
 _BROKEN = re.compile(_BLOCK.format("BROKEN"), re.M | re.S)

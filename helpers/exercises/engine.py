@@ -171,7 +171,8 @@ def _judge_basics(exercise: Exercise, outcome: Outcome) -> None:
         raise Mistake("Using your function raised `{name}`: {message}", name=name, message=message)
     if outcome.changed:
         raise Mistake(
-            "Your function changed its input `{name}`, which the caller still needs. Work on a copy.",
+            "Your function changed its input `{name}`, which the caller still needs. "
+            "Work on a copy.",
             name=outcome.changed[0].lstrip("_"),
         )
     if not error and outcome.result is None and not exercise.may_return_none:

@@ -53,7 +53,7 @@ def call_with_case(answer: Answer, case: Case, seen: Seen) -> Any:
 
 @dataclass(frozen=True)
 class Exercise:
-    """The engine reports a changed input, an exception and a missing `return` before `judge` runs."""
+    """A changed input, an exception and a missing `return` are reported before `judge` runs."""
 
     name: str
     cases: Callable[[Random], Iterable[Case]]

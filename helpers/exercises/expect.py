@@ -20,7 +20,8 @@ def expect_type(value: Any, kind: type[T]) -> T:
     """The result, which must be a `kind`. True and False do not count as numbers."""
     if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
         raise Mistake(
-            "Your function should return a value of type `{wanted}`, but it returned one of type `{got}`.",
+            "Your function should return a value of type `{wanted}`, "
+            "but it returned one of type `{got}`.",
             wanted=kind.__name__,
             got=type_name(value),
         )
@@ -39,7 +40,8 @@ def expect_messages(value: Any) -> list[BaseMessage]:
             )
         if not isinstance(item, BaseMessage):
             raise Mistake(
-                "Item {position} of your result is of type `{got}`; every item should be a message object.",
+                "Item {position} of your result is of type `{got}`; "
+                "every item should be a message object.",
                 position=position,
                 got=type_name(item),
             )

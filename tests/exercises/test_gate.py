@@ -50,7 +50,7 @@ def position(name, found):
 
 
 def load(name, folder, language="en", edit=str):
-    """The function as its notebook defines it, after the first cell and the cells up to it that answers may use."""
+    """The function as its notebook defines it, after the first cell and the given ones."""
     found = cells(CHAPTERS[name].name, folder, language)
     before = [(tags, text) for kind, tags, text in found[: position(name, found)] if kind == "code"]
     namespace = {"__name__": "__main__"}
