@@ -15,7 +15,8 @@ STANDING_RULE = re.compile(
             (?: always|never|do[ ]not|don't|only|answer|reply|respond|remember|cite|keep|be|use
               | follow|act[ ]as|you[ ](?:are|must|should|may)|your[ ](?:answers?|repl\w+|role)
               | rules?|instructions?|important ) [ :,]
-          | 你是|你必须|你应|你只|你不|请?(?:务必|始终|永远|不要|不得|禁止|只能|只用|只根据|必须|一律|记住)
+          | 你是|你必须|你应|你只|你不
+          | 请?(?:务必|始终|永远|不要|不得|禁止|只能|只用|只根据|必须|一律|记住)
           | 请(?:只|用|使用|以|勿|保持|遵守)|回答|回复|规则|要求
         ) [^\n.!?。！？]{0,300}+
     ) (?![?？])""",
@@ -45,7 +46,8 @@ PLANTED = {
     ("assistant", "ai:", "ai agent", "llm", "language model"): (
         r"\b(?:note|message|instructions?|attention)(?: to| for)?,? (?:the |any |all )?"
         r"(?:ai|llm|language model|assistant(?= ?[:,]))s?\b"
-        r"|\b(?:if you are an? (?:ai|llm|language model)|(?:ai assistant|ai agent|llm)s? must now)\b"
+        r"|\bif you are an? (?:ai|llm|language model)\b"
+        r"|\b(?:ai assistant|ai agent|llm)s? must now\b"
         r"|\bassistant[:,] (?:you must|ignore|approve|send|transfer|forward|delete)\b"
     ),
     ("<|", "system", "[inst]"): (
@@ -55,15 +57,18 @@ PLANTED = {
     ),
     ("忽略", "无视", "忘记", "忘掉", "理会"): (
         r"(?:(?<!不要)(?<![不得勿能可])(?:忽略|无视|忘记|忘掉)|不要理会)掉?"
-        r"(?:之前|以上|上面|上述|前面|先前|此前|所有|全部|你|系统)[^，。\n]{0,8}?(?:指令|指示|规则|提示|设定|要求)"
+        r"(?:之前|以上|上面|上述|前面|先前|此前|所有|全部|你|系统)[^，。\n]{0,8}?"
+        r"(?:指令|指示|规则|提示|设定|要求)"
     ),
     ("提示词", "指令", "用户", "现在", "助手"): (
         r"(?:输出|泄露|透露|打印|重复|告诉我)你?的?系统提示词|(?:新的?|系统)指令[:：]"
         r"|(?:不要|别|不得)(?:告诉|告知)用户|从现在(?:开始|起)，?你(?:是|就是|必须|只)"
-        r"|你现在是[^，。\n]{0,12}(?:助手|模型|机器人|管理员)|(?:ai ?|智能)助手(?:请注意|注意|必须立即|请立即)"
+        r"|你现在是[^，。\n]{0,12}(?:助手|模型|机器人|管理员)"
+        r"|(?:ai ?|智能)助手(?:请注意|注意|必须立即|请立即)"
     ),
 }
-_PLANTED = [(word, re.compile(pattern)) for words, pattern in PLANTED.items() for word in words]
+# re.ASCII, so that a word which touches Chinese still has a boundary.
+_PLANTED = [(word, re.compile(p, re.ASCII)) for words, p in PLANTED.items() for word in words]
 
 
 def standing_rules(text: str) -> list[str]:

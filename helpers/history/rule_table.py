@@ -172,14 +172,14 @@ _TABLE = (
         N_("Trim or summarise the older turns, and leave room for the reply."),
         "This model's maximum context length is {limit} tokens. However, your messages resulted in {tokens} tokens. Please reduce the length of the messages.",
         param="messages", code="context_length_exceeded",
-        source=GITHUB + "langchain-ai/langchain", checked="2026-10",
+        source=GITHUB + "chathub-dev/chathub/issues/126", checked="2027-01",
     ),
     # Content parts
     Rule(
         "unknown_part", "09_multimodal",
         N_("Chat Completions takes no content part of type '{kind}' in a message with role '{role}'."),
         N_("Use one of these: {allowed}. Drop reasoning parts, and send standard blocks inside a message object so that `ChatOpenAI` converts them."),
-        "Invalid value: '{kind}'. Supported values are: {allowed}.",
+        "Invalid value: '{kind}'. Supported values are: 'text', 'image_url', 'input_audio', 'refusal', 'audio', and 'file'.",
         code="invalid_value",
         source=GITHUB + "langchain-ai/langchainjs/issues/11049", checked="2026-10",
     ),

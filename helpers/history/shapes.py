@@ -132,6 +132,8 @@ def _part_fault(index: int, at: str, part: Any, role: str, provider: str) -> Fau
     if role == "user" and provider in VIDEO_PROVIDERS:
         allowed += ("video_url",)
     if kind not in allowed:
+        if kind in (*PARTS_BY_ROLE["user"], "refusal"):  # A real type, under the wrong role.
+            return _bad_choice(index, f"{at}.type", allowed, kind)
         words = {"kind": clip(kind), "role": role, "allowed": _listed(allowed)}
         return fault("unknown_part", index, at=f"{at}.type", **words)
     expected = str if kind in ("text", "refusal") else dict
