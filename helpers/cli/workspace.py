@@ -51,3 +51,36 @@ def doctor(folder: Folder = None, language: Language = None) -> None:
 
     workspace, _language = locate(folder, language)
     raise typer.Exit(0 if examine(workspace) else 1)
+
+
+@commands.command()
+def wheels(
+    system: Annotated[
+        list[str], typer.Option(help="windows, macos, macos-intel, linux or linux-arm. Repeatable.")
+    ],
+    python: Annotated[list[str], typer.Option(help="Such as 3.12. Repeatable.")],
+) -> None:
+    """Fill wheels/, to set up in a room with no internet."""
+    from helpers.workspace.wheels import fill_wheels
+
+    raise typer.Exit(0 if fill_wheels(system, python) else 1)
+
+
+@commands.command()
+def test(
+    everything: Annotated[
+        bool, typer.Option("--all", help="Add the Chinese notebooks, browser and install tests.")
+    ] = False,
+) -> None:
+    """Run lint, types, pytest, and nbval on the English notebooks."""
+    from helpers.authoring.testing import run_tests
+
+    raise typer.Exit(0 if run_tests(everything) else 1)
+
+
+@commands.command()
+def newest() -> None:
+    """List the cells whose claims change on the newest LangChain."""
+    from helpers.workspace.newest import try_newest
+
+    raise typer.Exit(0 if try_newest() else 1)

@@ -11,10 +11,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from helpers.base.errors import CourseError
+from helpers.base.files import write_whole
 from helpers.base.language import LANGUAGES, _
 from helpers.base.outline import chapters, pick_names
 from helpers.base.paths import STATE_FOLDER, course_root, edition
-from helpers.workspace.state import State, has_launcher, read_state, write_state, write_whole
+from helpers.workspace.state import State, has_launcher, read_state, write_state
 
 # What an editor rewrites when it merely opens and saves a notebook.
 EDITOR_KEYS = {"kernelspec", "language_info", "trusted"}

@@ -16,9 +16,9 @@ import zmq
 from filelock import FileLock, Timeout
 
 from helpers.base.errors import CourseError
+from helpers.base.files import write_whole
 from helpers.base.language import _
 from helpers.base.paths import STATE_FOLDER
-from helpers.workspace.state import write_whole
 
 LOCALES = {"en": "en", "zh": "zh_CN"}
 SECONDS_TO_START = 120

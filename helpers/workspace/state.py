@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from helpers.base.errors import CourseError
+from helpers.base.files import write_whole
 from helpers.base.language import LANGUAGES, _
 from helpers.base.paths import STATE_FOLDER, course_root
 
@@ -63,17 +64,6 @@ def read_state(workspace: Path) -> State:
 def write_state(workspace: Path, state: State) -> None:
     text = json.dumps({"format": FORMAT, **asdict(state)}, indent=1)
     write_whole(workspace / STATE_FILE, text.encode())
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write all of it or none, so that an interruption leaves no half file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def preferred_language(workspace: Path) -> str:

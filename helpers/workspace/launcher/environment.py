@@ -57,7 +57,7 @@ class Environment:
 
     def is_ready(self) -> bool:
         # The import fails if the Python underneath has since been removed or replaced.
-        return self.recorded("installed") == self.wanted() and self.runs("import helpers")
+        return self.recorded("installed") == self.wanted() and self.runs("import helpers.base")
 
     def prepare(self, upgrade: Sequence[str] = ()) -> None:
         """Install whatever is not there yet, then the newest release of each of `upgrade`."""
