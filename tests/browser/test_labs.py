@@ -1,4 +1,4 @@
-"""Each lab, and `show`, in real JupyterLab. Buttons and sliders are worked by keyboard."""
+"""Each lab, and `show`, in real JupyterLab. The controls are worked by keyboard."""
 
 import nbformat
 import pytest
@@ -8,6 +8,11 @@ from tests.browser.lab import open_course
 
 pytestmark = pytest.mark.browser
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+CLOSE_NOTEBOOK = """async () => {
+    const panel = jupyterapp.shell.currentWidget
+    await panel.sessionContext.shutdown()
+    panel.dispose()
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -32,13 +37,21 @@ def run(shared_lab, request):
         return shared_lab.output(code)
 
     yield run_code
-    shared_lab.save()
-    shared_lab.command("notebook:shutdown-kernel")
+    shared_lab.page.evaluate(CLOSE_NOTEBOOK)
     assert shared_lab.outside_requests == []
 
 
 def press(output, label):
     output.get_by_role("button", name=label).press("Enter")
+
+
+def pick_next(output, label):
+    """JupyterLab takes the arrow keys for moving between cells, so open the list first."""
+    dropdown = output.get_by_label(label, exact=True)
+    dropdown.press("Space")
+    expect(dropdown.and_(output.locator("select:open"))).to_have_count(1)
+    output.page.keyboard.press("ArrowDown")
+    output.page.keyboard.press("Enter")
 
 
 def test_trimming(run):
@@ -55,7 +68,7 @@ def test_trimming(run):
         expect(output).to_contain_text(f"{kept} kept")
     press(output, "Ask the model")
     expect(output.locator(".note", has_text="The model answers")).to_contain_text("Lin Yue")
-    output.get_by_label("Strategy").press("ArrowDown")
+    pick_next(output, "Strategy")
     expect(output.get_by_text("Token budget")).to_be_visible()
 
 
@@ -65,7 +78,7 @@ def test_tool_loop(run):
         press(output, "Next")
         expect(output.locator("blockquote")).to_have_count(position + 1)
         expect(output).to_contain_text(f"HTTP {status}")
-    output.get_by_label("Break").press("ArrowDown")
+    pick_next(output, "Break")
     expect(output.locator("pre.block")).to_contain_text("call_wrong")
     expect(output).to_contain_text("HTTP 400")
 
@@ -77,7 +90,7 @@ def test_streaming(run):
     press(output, "Play")
     expect(output).to_contain_text("450 yuan a night in Hangzhou, and 600 in Beijing.")
     expect(output.get_by_role("button", name="Play")).to_be_visible()
-    output.get_by_label("Stream", exact=True).press("ArrowDown")
+    pick_next(output, "Stream")
     expect(output).to_contain_text("Not finished.")
     press(output, "Play")
     expect(output).to_contain_text("finish_reason='tool_calls'")
@@ -89,7 +102,7 @@ def test_wire(run):
     expect(output).to_contain_text("artifact, id, status, usage_metadata")
     output.get_by_label("Form").select_option(label="messages_to_dict")
     expect(output).to_contain_text("Reads back with nothing lost.")
-    output.get_by_label("Provider").press("ArrowDown")
+    pick_next(output, "Provider")
     expect(output).to_contain_text("deepseek would refuse this.")
 
 
