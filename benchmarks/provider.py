@@ -5,6 +5,7 @@ python benchmarks/provider.py [--llmock PATH]    # PATH: llmock's command, in a 
 
 import argparse
 import asyncio
+import itertools
 import json
 import os
 import re
@@ -35,19 +36,32 @@ TOOL = {
     },
 }
 CLIENTS = 40
+UNSEEN = itertools.count(100_000)
+LOADS = {  # messages, unseen turns, options
+    "a repeated request": (2, 0, {}),
+    "a repeated request with a tool": (2, 0, {"tools": [TOOL]}),
+    "a new question": (2, 1, {}),
+    "a new question with a tool": (2, 1, {"tools": [TOOL]}),
+    "a new question, streamed": (2, 1, {"stream": True}),
+    "20 messages, the last new": (20, 1, {}),
+    "20 messages, all new": (20, 10, {}),
+    "200 messages, the last new": (200, 1, {}),
+}
 
 
-def history(size):
-    """Synthetic, and new each time, so that no cache can have seen it."""
-    stamp = time.perf_counter_ns()
+def history(size, new=1):
+    """A synthetic chat whose last `new` turns no cache has seen; 1 is a chat as it goes on."""
+    turns = size // 2
     messages = [SystemMessage("You are the company's assistant. Be brief.")]
-    for turn in range(size // 2 - 1):
-        messages += [HumanMessage(f"My claim {stamp + turn} is for a taxi."), AIMessage("Noted.")]
-    return [*messages, HumanMessage(f"What is the weather in Paris on day {stamp}?")]
+    for turn in range(turns):
+        number = next(UNSEEN) if turn >= turns - new else turn
+        messages += [HumanMessage(f"My claim {number} is for a taxi."), AIMessage("Noted.")]
+    return [*messages[:-2], HumanMessage(f"What is the weather in Paris on day {number}?")]
 
 
-def request_body(size, **options):
-    return json.dumps({"model": "gpt-4o", "messages": to_wire(history(size)), **options}).encode()
+def request_body(size, new=1, **options):
+    messages = to_wire(history(size, new))
+    return json.dumps({"model": "gpt-4o", "messages": messages, **options}).encode()
 
 
 def cpu_seconds(work, inputs):
@@ -58,7 +72,7 @@ def cpu_seconds(work, inputs):
 
 
 def report(label, ours, baseline, unit):
-    print(f"{label:<46} {ours:9.2f} against {baseline:9.2f} {unit:<6} {ours / baseline:5.2f}x")
+    print(f"{label:<52} {ours:9.2f} against {baseline:9.2f} {unit:<6} {ours / baseline:5.2f}x")
 
 
 def first_cell():
@@ -79,25 +93,22 @@ def invoke():
     constant = respond(request_body(2)).body
     transport = httpx2.MockTransport(lambda request: httpx2.Response(200, json=constant))
     pair = offline_model(), ChatOpenAI(**wiring(transport, "http://constant.invalid/v1"))
-    for size, tools in ((2, None), (20, None), (20, [TOOL]), (200, None)):
-        models = [model.bind_tools(tools) if tools else model for model in pair]
+    for label, (size, new, options) in LOADS.items():
+        if "stream" in options:
+            continue
+        models = [model.bind(**options) for model in pair]
         rounds = [
-            [cpu_seconds(m.invoke, [history(size) for _n in range(30)]) for m in models]
+            [cpu_seconds(m.invoke, [history(size, new) for _n in range(30)]) for m in models]
             for _r in range(5)
         ]
         ours, baseline = (1000 * min(times) for times in zip(*rounds, strict=True))
-        report(
-            f"invoke, {size} messages{', a tool' if tools else ''} / a constant",
-            ours,
-            baseline,
-            "ms",
-        )
+        report(f"invoke / a constant: {label}", ours, baseline, "ms")
     print(f"making a model: {1000 * cpu_seconds(offline_model, ['openai'] * 200):.2f} ms")
 
 
 def long_histories():
     large, small = (
-        min(cpu_seconds(respond, [request_body(size)]) for _n in range(3))
+        min(cpu_seconds(respond, [request_body(size, new=size)]) for _n in range(3))
         for size in (10_000, 1_000)
     )
     report("provider, 10,000 messages / 1,000", 1000 * large, 1000 * small, "ms")
@@ -142,21 +153,15 @@ async def requests_per_second(port, bodies):
 
 def serve(llmock):
     theirs = [llmock, "serve", "--host", HOST, "--log-level", "warning"]
-    loads = {
-        "2 messages": (2, {}),
-        "20 messages": (20, {}),
-        "a tool": (2, {"tools": [TOOL]}),
-        "streams": (2, {"stream": True}),
-    }
     with running([sys.executable, "-m", "helpers.cli", "serve"]) as ours, running(theirs) as peer:
-        for label, (size, options) in loads.items():
-            batches = [[request_body(size, **options) for _n in range(800)] for _r in range(3)]
+        for label, (size, new, options) in LOADS.items():
+            batches = [[request_body(size, new, **options) for _n in range(400)] for _r in range(3)]
             rounds = [
                 [asyncio.run(requests_per_second(port, batch)) for port in (ours, peer)]
                 for batch in batches
             ]
             report(
-                f"serve, {CLIENTS} clients, {label} / llmock",
+                f"serve / llmock: {label}",
                 *map(max, zip(*rounds, strict=True)),
                 "req/s",
             )

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from hashlib import sha256
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from helpers.history.dialects import Dialects
 from helpers.history.rule_table import RULES
@@ -17,9 +18,8 @@ from helpers.model.usage import prompt_tokens, reply_limit, usage_of, within_lim
 
 CREATED = 1_767_225_600  # A fixed time, so that the same request gives the same bytes.
 NOT_JSON = error(400, "The request body is not a JSON object, or is nested too deeply.")
+_WORTH_KEEPING = 32 * 2**10  # bytes of request
 _CAN_THINK = ("deepseek", "kimi")
-
-Author = Callable[[Json], Draft | Response]
 
 
 def parse_body(request: bytes) -> Json | None:
@@ -38,13 +38,19 @@ def simulate(body: Json) -> Draft:
     return Draft(reply.text, tuple(calls), reply.refusal)
 
 
+@lru_cache(maxsize=512)
+def _simulate_once(request: bytes) -> Draft:
+    """A reply depends on the request alone, and a class sends the same few again and again."""
+    return simulate(json.loads(request))
+
+
 def respond(
     request: bytes,
     provider: str = "openai",
     context_window: int | None = None,
-    author: Author = simulate,
+    script: Callable[[Json], Draft | Response] | None = None,
 ) -> Response:
-    """Refuse the request as `provider` would, or answer with what `author` writes."""
+    """Refuse the request as `provider` would, or answer it from `script` or the skills."""
     body = parse_body(request)
     if body is None:
         return NOT_JSON
@@ -55,7 +61,10 @@ def respond(
         body, prompt, context_window or CONTEXT_WINDOW
     ):
         return mistake
-    draft = author(body)
+    if script:
+        draft = script(body)
+    else:
+        draft = _simulate_once(request) if len(request) <= _WORTH_KEEPING else simulate(body)
     if isinstance(draft, Response):
         return draft
     draft = within_limits(_with_reasoning(draft, body, provider), body)
@@ -87,7 +96,7 @@ def _with_reasoning(draft: Draft, body: Json, provider: str) -> Draft:
 
 def _completion(body: Json, draft: Draft, provider: str, prompt: int) -> Json:
     # The history is in the seed, so a question asked again later gets new call ids.
-    seed = _digest(json.dumps([body["messages"], draft.streamed_text, draft.salt], sort_keys=True))
+    seed = _digest(to_json([body["messages"], draft.streamed_text, draft.salt]).decode())
     choices = [
         {
             "index": index,

@@ -35,7 +35,7 @@ class OfflineTransport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
 
     def _respond(self, request: httpx2.Request) -> Response:
         # Loaded at the first request, which keeps a chapter's first cell quick.
-        from helpers.model.provider import respond, simulate
+        from helpers.model.provider import respond
 
         if not request.url.path.endswith("/chat/completions"):
             return error(404, "The offline provider speaks only the Chat Completions API.")
@@ -43,4 +43,4 @@ class OfflineTransport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
         record(body)
         if self.script:
             self.requests.append(json.loads(body))
-        return respond(body, self.provider, self.context_window, self.script or simulate)
+        return respond(body, self.provider, self.context_window, self.script)
