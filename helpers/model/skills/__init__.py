@@ -1,0 +1,1 @@
+"""What the offline model can do: small rules that read a request and word a reply."""

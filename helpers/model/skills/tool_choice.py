@@ -1,0 +1,232 @@
+"""Which tools a request asks for, judged by their names, descriptions and schemas."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from helpers.model.skills.choices import affirmed_and_denied
+from helpers.model.skills.entities import entities, expression_in
+from helpers.model.skills.facts import sentence_facts
+from helpers.model.skills.words import (
+    Terms,
+    broadened,
+    clauses,
+    is_known,
+    is_question,
+    particulars,
+    sentences,
+    terms,
+)
+
+MOST_PIECES = 40
+# A tool that changes something is called only when the user asks for that very act.
+_ACTS = terms(
+    "submit create book send cancel delete update save approve reject transfer remind reset pay"
+)
+_SIMILAR_ACTS = (
+    terms("submit create book add"),
+    terms("cancel delete"),
+    terms("save create add remind"),
+)
+_ASKS_HOW = re.compile(
+    r"\bhow (?:do|can|to|should|long|soon)\b|^(?:who|when|what|which|why|was|has|did|is|are|should|can i|may i|do i)\b"
+    r"|怎么|如何|谁|了[吗没]|多久|什么时候|能.{0,12}吗|是否",
+    re.IGNORECASE,
+)
+_ASKS_FOR_HELP = re.compile(r"\b(?:can|could|would|will) you\b|帮我|麻烦", re.IGNORECASE)
+# Words of so many requests and descriptions that one of them alone points to no tool.
+_COMMON = terms(
+    "city date day name id time amount limit category employee company price person unit cny night annual"
+)
+_JOINT = re.compile(
+    r"((?:,(?!\d{3})|[;；，、]| and\b| then\b| also\b|和|以及|并且?|然后|再(?!见)|顺便|还有(?![多几]))+ ?)",
+    re.IGNORECASE,
+)
+_SYMBOLS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+    @cached_property
+    def title(self) -> Terms:
+        return terms(re.sub(r"(?<=[a-z])2(?=[a-z])|\d+$", " ", self.name))
+
+    @cached_property
+    def purpose(self) -> Terms:
+        text = re.split(r"\n\s*(?:Args|Parameters|参数)[:：]", self.description)[0]
+        return terms(text) - particulars(terms(text))
+
+    @cached_property
+    def inputs(self) -> Terms:
+        properties = self.parameters.get("properties")
+        fields = properties.items() if isinstance(properties, dict) else ()
+        return terms(
+            " ".join(f"{name} {s.get('enum', '')}" for name, s in fields if isinstance(s, dict))
+        )
+
+    @cached_property
+    def acts(self) -> Terms:
+        """What the tool does to the world: the verb that its name, or else its description, opens with."""
+        verb = re.split(r"[_\-.]|(?<=[a-z])(?=[A-Z])", self.name)[0]
+        if verb.lower() in (
+            "file",
+            "open",
+            "log",
+            "add",
+            "set",
+            "make",
+            "place",
+            "request",
+        ) and self.title - {"add"}:
+            return terms("submit create add save")
+        if terms(verb) and not terms(verb) & _ACTS:
+            verb = self.description.partition(" ")[0][
+                : 2 if not self.description[:1].isascii() else 20
+            ]
+        return terms(verb) & _ACTS
+
+    @property
+    def searches(self) -> bool:
+        return bool(
+            re.search(
+                "search|retriev|faq|polic|knowledge|docs|搜索|检索",
+                f"{self.name} {self.description}",
+                re.I,
+            )
+        )
+
+
+@dataclass(frozen=True)
+class Step:
+    tool: Tool
+    text: str  # the part of the request that asks for it
+
+
+def _asked(text: str) -> Terms:
+    asked = terms(text)
+    if expression := expression_in(text) if any(map(str.isdigit, text)) else None:
+        asked |= {
+            "calculate",
+            *(word for symbol, word in _SYMBOLS.items() if symbol in expression[1:]),
+        }
+    if re.search(r"\b(?:sum|total) of\b|的和", text):
+        asked |= {"add"}
+    if re.search(r"\bproduct of\b", text):
+        asked |= {"multiply"}
+    if len(entities(text, "currency")) > 1 and re.search(r" (?:in|to|into) |[是等合]", text):
+        asked |= {"convert", "currency"}
+    if re.search(r"\bwho\b|谁", text, re.IGNORECASE):
+        asked |= {"employee"}
+    return asked
+
+
+def _is_ordered(tool: Tool, text: str) -> bool:
+    affirmed = affirmed_and_denied(text)[0]
+    if re.search(
+        r"(?:^|please |to |you )(?:file|log|open|put in|place|order|claim|reimburse|email|request|set)\b|(?:帮我|我[要想]|请|给我)(?:报销|请)|[发寄].{0,3}邮件|开.{0,4}工单",
+        text,
+        re.I,
+    ):
+        affirmed |= {"send" if re.search("email|邮件", text, re.IGNORECASE) else "submit"}
+    accepted = tool.acts.union(*(group for group in _SIMILAR_ACTS if group & tool.acts))
+    only_asks = _ASKS_HOW.search(text) and not _ASKS_FOR_HELP.search(text)
+    return bool(affirmed & accepted) and not only_asks
+
+
+def relevance(tool: Tool, text: str) -> float:
+    """How well a tool fits a text: 0 for not at all, and from 2 up for a clear fit."""
+    asked = _asked(text)
+    hinted = broadened(asked)
+    if tool.acts and not _is_ordered(tool, text):
+        return 0
+    named = tool.title & hinted
+    matched = named | (tool.purpose & hinted)
+    whole_name = bool(named) and named == tool.title
+    unexplained = {
+        t for t in asked - matched - tool.inputs - _COMMON if is_known(t) and ":" not in t
+    }
+    unexplained -= {term for term in unexplained if broadened(frozenset([term])) & matched}
+    if (
+        not matched - _COMMON - {"expense", "travel"}
+        and not whole_name
+        and (unexplained or not (named or len(matched) > 1))
+    ):
+        return 0
+    if (
+        tool.acts
+        and tool.title - _ACTS
+        and not matched - _ACTS
+        and (unexplained or not tool.acts & asked)
+    ):
+        return 0
+    weights = (
+        (0.3 if term in _COMMON else 1)
+        * (1 if term in asked else 0.7)
+        * (1 if is_known(term) or term in named else 0.6)
+        for term in sorted(matched)
+    )
+    coverage = len(named) / len(tool.title) if named else 0
+    return sum(weights) + 1.5 * coverage + 0.1 * len(tool.inputs & hinted) + bool(tool.acts)
+
+
+def _requests(question: str) -> list[str]:
+    """The sentences that ask for something, leaving out what users say about themselves."""
+    kept = []
+    for sentence in sentences(question)[-MOST_PIECES:]:
+        parts = clauses(sentence)
+        telling = [
+            part
+            for part in parts
+            if sentence_facts(part) and not is_question(part) and not terms(part) & _ACTS
+        ]
+        telling = [
+            part for part in telling if not re.search(r"[:：=]|查|\b(?:check|find|look)", part)
+        ]
+        if len(telling) < len(parts):
+            for part in telling:
+                sentence = sentence.replace(part, "")
+            kept.append(sentence)
+    return kept
+
+
+def plan(tools: list[Tool], question: str) -> list[Step]:
+    """One step for each thing that is asked, in the order of the question."""
+    steps: list[Step] = []
+    lead = ""
+    for sentence in _requests(question):
+        parts = ["", *_JOINT.split(sentence)][: 2 * MOST_PIECES]
+        for joint, piece in zip(parts[::2], parts[1::2], strict=True):
+            score, tool = max(((relevance(t, piece), t) for t in tools), key=lambda pair: pair[0])
+            detail = bool(
+                steps and steps[-1].tool.acts and not tool.acts and not is_question(piece)
+            )
+            if score >= (2.4 if detail else 1.2 if steps else 0.6) and not (
+                steps and detail and terms(piece) & steps[-1].tool.inputs
+            ):
+                steps.append(Step(tool, (lead + joint + piece if lead else piece).strip()))
+                lead = ""
+                rest = [
+                    t
+                    for t in tools
+                    if not t.acts
+                    and t.title
+                    and t.title <= _asked(piece) - tool.title - tool.purpose - tool.inputs
+                ]
+                steps[-1:-1] = [Step(other, piece) for other in rest if other is not tool]
+            elif steps:
+                steps[-1] = Step(steps[-1].tool, steps[-1].text + (joint or " ") + piece)
+            else:
+                lead += (joint or " ") + piece
+    # "The hotel bill came to 480, please submit it" asks for one thing, not for a hotel look-up too.
+    if any(step.tool.acts for step in steps):
+        steps = [
+            s
+            for s in steps
+            if s.tool.acts or is_question(s.text) or relevance(s.tool, s.text) >= 2.4
+        ]
+    return steps

@@ -1,0 +1,172 @@
+"""Text as sentences, clauses and terms. A term is the same for synonyms, in either language."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from helpers.model.skills import lexicon
+
+HAN = "\u4e00-\u9fff"
+# Longer "sentences" are cut, which bounds what any pattern or cache can cost.
+LONGEST_SENTENCE = 600
+CODE = r"(?<![A-Za-z0-9])[A-Za-z]{1,8}[-_]?\d[0-9A-Za-z]{0,24}(?:-[0-9A-Z]{1,12}){0,4}"
+Terms = frozenset[str]
+
+_WORD = re.compile(rf"({CODE})|([{HAN}]+)|(?i:xi'an)|[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])")
+_HAN = re.compile(f"[{HAN}]")
+_LATIN = re.compile(r"(?<![\w-])[A-Za-z]+(?![\w-])")
+_SENTENCE_END = re.compile(
+    r"(?<=[。！？])(?![”」])|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|No|no)\.)(?<!e\.g\.)\s+|\n"
+)
+_CLAUSE_END = re.compile(r"[;；，]|,(?!\d{3})(?! \d{4}\b)| (?:and|but) (?=(?:I|i|my|the user)\b)")
+_ASKING = re.compile(
+    r"[?？]\W{0,3}$|[吗呢]\W{0,3}$|什么|多少|多久|怎[么样]|如何|哪|谁|是否|能否|啥|(.)不\1|有没有"
+    r"|几[天点号个岁晚]|^\W{0,3}(?:(?:and|so|also|please) )?(?:what|which|who|where|when|why|how"
+    r"|tell me|remind me|explain|(?:do|does|did|is|are|can|could|should|may) (?:i|we|you|the|my))\b"
+    r"|^请?(?:告诉我|介绍)",
+    re.IGNORECASE,
+)
+
+
+class Token(NamedTuple):
+    term: str  # empty for a filler; "city:…" and "id:…" name one particular thing
+    start: int
+    end: int
+
+
+def _stem(word: str) -> str:
+    word = word.lower()
+    if len(word) > 4 and word.endswith(("ies", "ied")):
+        return word[:-3] + "y"
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "news")):
+        word = word[:-1]
+    for ending in ("ing", "ed"):
+        if word.endswith(ending) and len(word) > len(ending) + 2:
+            word = word.removesuffix(ending)
+            break
+    if len(word) > 3 and word[-1] == word[-2]:
+        word = word[:-1]
+    return word.removesuffix("e") if len(word) > 4 else word
+
+
+def _entry(word: str) -> str:
+    return "-".join(map(_stem, word.split("-")))
+
+
+_MEANINGS: dict[str, tuple[str, ...]] = {_entry(word): ("",) for word in lexicon.FILLERS.split()}
+_CHINESE: dict[str, str] = {}
+_BROADER: dict[str, list[str]] = {}
+for _line in lexicon.IDEAS.strip().splitlines():
+    _synonyms, _hints = (part.split() for part in _line.partition(">")[::2])
+    _MEANINGS.update({_entry(word): (_synonyms[0],) for word in _synonyms})
+    _CHINESE[_synonyms[0]] = next(word for word in _synonyms if not word.isascii())
+    _BROADER[_synonyms[0]] = _hints
+_names = lexicon.CITIES.split()
+for _english, _chinese in zip(_names[::2], _names[1::2], strict=True):
+    _city = "city:" + _english.replace("-", " ")
+    _MEANINGS[_entry(_english)] = _MEANINGS[_chinese] = (_city,)
+    _CHINESE[_city] = _chinese
+for _code, _spellings in lexicon.CURRENCIES.items():
+    _MEANINGS.update({_entry(word): (_code.lower(),) for word in _spellings.split()})
+_MEANINGS.update({_entry(word): tuple(ideas.split()) for word, ideas in lexicon.COMPOUNDS.items()})
+_COMPOUND_NAMES = {
+    frozenset(ideas.split()): word for word, ideas in lexicon.COMPOUNDS.items() if " " in ideas
+}
+
+
+def is_known(term: str) -> bool:
+    return term in _CHINESE
+
+
+def has_chinese(text: str) -> bool:
+    return _HAN.search(text) is not None
+
+
+def language_of(text: str) -> str | None:
+    """ "zh" or "en", or None for a text with no words, such as a bare id."""
+    sample = text[:300] + text[-300:]
+    chinese, english = len(_HAN.findall(sample)), len(_LATIN.findall(sample))
+    if not chinese and not english:
+        return None
+    return "zh" if chinese >= english else "en"
+
+
+def sentences(text: str) -> list[str]:
+    return [
+        piece
+        for whole in _SENTENCE_END.split(text)
+        for start in range(0, len(whole), LONGEST_SENTENCE)
+        if (piece := whole[start : start + LONGEST_SENTENCE].strip())
+    ]
+
+
+def clauses(sentence: str) -> list[str]:
+    return [clause for part in _CLAUSE_END.split(sentence) if (clause := part.strip())]
+
+
+def is_question(sentence: str) -> bool:
+    return _ASKING.search(sentence) is not None
+
+
+def _chinese_tokens(run: str, offset: int) -> Iterator[Token]:
+    """Longest known word first; what lies between known words is read in overlapping pairs."""
+    at = unknown_from = 0
+    while at <= len(run):
+        word = next((w for n in (5, 4, 3, 2, 1) if (w := run[at : at + n]) in _MEANINGS), "")
+        if word or at == len(run):
+            for start in range(unknown_from, max(at - 1, min(at, unknown_from + 1))):
+                end = min(start + 2, at)
+                yield Token(run[start:end], offset + start, offset + end)
+            for term in _MEANINGS.get(word, ()):
+                yield Token(term, offset + at, offset + at + len(word))
+            unknown_from = at + len(word)
+        at += len(word) or 1
+
+
+@lru_cache(maxsize=4096)
+def tokens(sentence: str) -> tuple[Token, ...]:
+    found: list[Token] = []
+    previous = Token("", -9, -9)
+    for match in _WORD.finditer(sentence):
+        if match[1]:
+            found.append(Token("id:" + match[1].upper(), *match.span()))
+        elif match[2]:
+            found += _chinese_tokens(match[2], match.start())
+        elif match[0] == "IT":
+            found.append(Token("it", *match.span()))
+        else:
+            word = Token(_stem(match[0]), *match.span())
+            phrase = f"{previous.term}-{word.term}"
+            if phrase in _MEANINGS and word.start - previous.end == 1:
+                found[-1] = Token(_MEANINGS[phrase][0], previous.start, word.end)
+            else:
+                found += (word._replace(term=t) for t in _MEANINGS.get(word.term, (word.term,)))
+            previous = word
+    return tuple(found)
+
+
+def terms(text: str) -> Terms:
+    pieces = sentences(text) if len(text) > LONGEST_SENTENCE else (text,)
+    return frozenset(token.term for piece in pieces for token in tokens(piece) if token.term)
+
+
+def broadened(found: Terms) -> Terms:
+    """With the ideas that the terms hint at: a taxi is transport, an umbrella means weather."""
+    return found.union(*(_BROADER.get(term, ()) for term in found))
+
+
+def particulars(found: Terms) -> Terms:
+    """The cities and ids among the terms."""
+    return frozenset(term for term in found if ":" in term)
+
+
+def translated(label: str, language: str) -> str:
+    """A label or a city in the given language if the lexicon has all its words, else as it is."""
+    label = label.replace("_", " ")
+    found = [token.term for token in tokens(label[:LONGEST_SENTENCE])]
+    if has_chinese(label) == (language == "zh") or not found or not all(map(is_known, found)):
+        return label
+    if language == "en":
+        return " ".join(term.removeprefix("city:") for term in found)
+    return _COMPOUND_NAMES.get(frozenset(found)) or "".join(_CHINESE[term] for term in found)
