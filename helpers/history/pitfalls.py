@@ -82,11 +82,13 @@ class Budget:
         self.waiting: list[dict[str, Any]] = []
 
     def read(self, index: int, message: dict[str, Any]) -> Fault | None:
-        if isinstance(message.get("content"), str) and len(message) == 2:
-            self.waiting.append(message)
-            self.at_most += MESSAGE_FRAME + MOST_TOKENS_PER_CHARACTER * len(message["content"])
-        else:
+        content = message.get("content")
+        if isinstance(content, list):  # A short address can stand for a costly image.
             self.counted += count_message(message)
+        else:
+            whole = content if isinstance(content, str) and len(message) == 2 else str(message)
+            self.at_most += MESSAGE_FRAME + MOST_TOKENS_PER_CHARACTER * len(whole)
+            self.waiting.append(message)
         if self.counted + self.at_most > self.limit:
             self.counted += sum(map(count_message, self.waiting))
             self.waiting, self.at_most = [], 0

@@ -16,7 +16,6 @@ from helpers.history.wire import is_pair
 MAX_DOCUMENT_MB = 256  # One JSON value is parsed whole. JSON Lines may go on for ever.
 MAX_BYTES = MAX_DOCUMENT_MB * 1024 * 1024
 BLANK = re.compile(r"[\s\ufeff]*")  # Files joined with `cat` keep their byte-order marks.
-MESSAGE_KEYS = ("role", "type", "content")
 # Where a request body or state, a batch file's line, and a dumped prompt value keep messages.
 HOLDERS = ((), ("body",), ("request",), ("kwargs",))
 
@@ -52,7 +51,9 @@ def _records(path: Path) -> Iterator[tuple[int, Any]]:
         with path.open("rb") as file:
             for line, value in _values(file):
                 if not (_is_message(value) or _conversations_in(value)):
-                    cause = _("expected a message, a list of messages or an object with `messages`")
+                    cause = _(
+                        "expected a message, a list of messages or an object with a `messages` list"
+                    )
                     raise BrokenLine(line, cause)
                 empty = False
                 yield line, value
@@ -127,7 +128,8 @@ def _is_message(value: Any) -> bool:
     if isinstance(value, dict):
         if "role" in value:
             return "messages" not in value
-        return any(key in value for key in MESSAGE_KEYS) and not _conversations_in(value)
+        stored = "type" in value and ("data" in value or "kwargs" in value)
+        return (stored or "content" in value) and not _conversations_in(value)
     return isinstance(value, list) and is_pair(value)
 
 

@@ -79,7 +79,7 @@ def test_findings_name_their_conversation_and_line(save):
         ('[\n{"role": "user"}\n{"role": "user"}\n]', "line 3: not valid JSON"),
         (lines([reply(), user("余额")]).encode("gbk"), "line 2: this is not UTF-8"),
         (lines([user()]).encode("utf-16"), "line 1: this is not UTF-8"),
-        ('{"name": "course"}', "line 1: expected a message"),
+        ('{"type": "module"}', "line 1: expected a message"),
         ("[1, 2]", "line 1: expected a message"),
         ("[" * 100_000, "nested too deeply"),
         ("9" * 5_000, "digits"),

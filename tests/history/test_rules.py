@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from helpers import count_tokens, diagnose
 from helpers.base.language import using_language
+from helpers.base.paths import course_root
+from helpers.history.diagnosis import ALL_RULES
 from helpers.history.rule_table import RULES
 from helpers.history.rules import PROVIDERS, first_refusal
 from tests.history.builders import (
@@ -224,3 +226,8 @@ def test_a_wrong_type_anywhere_is_a_refusal(provider):
             assert first_refusal(body, provider).status == 400, body
             assert isinstance(body["messages"], int) or diagnose(body, provider).errors
         holder[key] = kept
+
+
+def test_the_manual_lists_every_rule():
+    manual = (course_root() / "docs" / "diagnose.md").read_text(encoding="utf-8")
+    assert [name for name in ALL_RULES if f"`{name}`" not in manual] == []
