@@ -1,0 +1,1 @@
+"""Inside a worker: rebuilds each answer from a notebook's cells and runs it on its cases."""

@@ -1,0 +1,1 @@
+"""What grading writes: the table of grades, feedback pages, the class report and the roster."""
