@@ -74,9 +74,11 @@ def _problem(cell: Cell, following: Cell) -> str:
     if cell.kind != "code":
         return ""
     try:
-        ast.parse(cell.text)
+        tree = ast.parse(cell.text)
     except SyntaxError as error:
         return f"{error.msg} on line {error.lineno}"
+    if _misuses_marker(tree):
+        return '_("…") takes one plain string, and cannot stand inside an f-string'
     if "exercise" not in cell.tags:
         return 'answer markers outside a cell tagged "exercise"' if MARKER.search(cell.text) else ""
     if not cell.exercise:
@@ -86,6 +88,16 @@ def _problem(cell: Cell, following: Cell) -> str:
     if following.text != f"check({cell.exercise})":
         return f"the next cell must be check({cell.exercise})"
     return ""
+
+
+def _misuses_marker(tree: ast.AST, in_fstring: bool = False) -> bool:
+    match tree:
+        case ast.Call(ast.Name("_"), [ast.Constant(str())], []):
+            return in_fstring
+        case ast.Call(ast.Name("_")):
+            return True
+    inside = in_fstring or isinstance(tree, ast.JoinedStr)
+    return any(_misuses_marker(child, inside) for child in ast.iter_child_nodes(tree))
 
 
 def is_repair(code: str) -> bool:

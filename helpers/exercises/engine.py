@@ -119,7 +119,7 @@ def judge_runs(exercise: Exercise, cases: Sequence[Plain], runs: Sequence[Plain]
 
 def _is_stub(failure: Failure) -> bool:
     error = failure.outcome and failure.outcome.error
-    return isinstance(error, Raised) and error.names[0] == "NotImplementedError"
+    return isinstance(error, Raised) and error.is_stub
 
 
 def _judge_case(exercise: Exercise, position: int, case: Case, record: Plain) -> Failure | None:
@@ -159,7 +159,8 @@ def _rebuild(record: Plain) -> Outcome:
 
 def _judge_basics(exercise: Exercise, outcome: Outcome) -> None:
     error = outcome.error
-    if error and not set(error.names) & set(exercise.may_raise):
+    # A stub's NotImplementedError is a RuntimeError, but never the one that a statement asks for.
+    if error and (error.is_stub or not set(error.names) & set(exercise.may_raise)):
         name, message = error.names[0], error.message
         if error.line:
             raise Mistake(

@@ -34,6 +34,10 @@ class Raised:
     message: str
     line: str  # the learner's line that it came from, if known
 
+    @property
+    def is_stub(self) -> bool:
+        return self.names[0] == "NotImplementedError"
+
 
 @dataclass(frozen=True)
 class Outcome:
