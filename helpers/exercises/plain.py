@@ -86,9 +86,9 @@ def _mapping_to_plain(mapping: Mapping[Any, Any]) -> dict[str, Any]:
 
 def _message_fields(message: messages.BaseMessage) -> dict[str, Any]:
     fields = {
-        key: to_plain(item)
+        key: plain
         for key, item in vars(message).items()
-        if key != "type" and _DEFAULTS.get(key, _NO_DEFAULT) != item
+        if key != "type" and (plain := to_plain(item)) != _DEFAULTS.get(key, _NO_DEFAULT)
     }
     # `==` ignores automatic ids, and with them the same seed would not give the same data.
     if message.id and _AUTOMATIC_ID.fullmatch(message.id):

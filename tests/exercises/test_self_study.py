@@ -158,7 +158,10 @@ def test_the_map_links_to_the_learners_copy_and_says_what_is_next(workspace):
 
 
 def test_two_kernels_lose_nothing():
-    code = "from helpers.exercises.records import record\nfor n in range(20): record(f'{}{{n}}', 'passed')"
+    code = (
+        "from helpers.exercises.records import record\n"
+        "for n in range(20): record(f'{}{{n}}', 'passed')"
+    )
     kernels = [subprocess.Popen([sys.executable, "-c", code.format(name)]) for name in "ab"]
     assert [kernel.wait() for kernel in kernels] == [0, 0]
     assert len(read_standings()) == 40
