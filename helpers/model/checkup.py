@@ -15,9 +15,10 @@ _MISNAMED = (".env.txt", "env.txt", "env")
 
 def check_provider(folder: Path | None = None) -> Iterator[Finding]:
     """Whether each part of the set-up works, as a notebook in `folder` would find it."""
-    if folder is None and Path("workspace").is_dir():
-        folder = Path("workspace")
-    folder = folder and folder.resolve()
+    folder = (folder or Path("workspace")).resolve()
+    elsewhere = Path.cwd() not in env_folders(folder)
+    if elsewhere and any(Path(name).is_file() for name in (".env", *_MISNAMED)):
+        folder = None  # Run in another notebook folder, it is asked about that folder's file.
     try:
         env = find_env_file(folder)
         choice = chosen_provider(env)

@@ -177,6 +177,13 @@ def test_doctor_spots_a_file_saved_as_env_txt(clone, earlier):
     assert ".env.txt" in line and "Rename" in line
 
 
+def test_doctor_reads_the_env_of_the_folder_it_runs_in(clone, tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text("MSGCOURSE_PROVIDER=kimi", encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    [(ok, line)] = check_provider(clone / "workspace")
+    assert not ok and "KIMI_API_KEY" in line
+
+
 @pytest.mark.parametrize(
     ("refusal", "remedy"),
     [
