@@ -10,7 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -71,20 +72,25 @@ def time_files(path: Path) -> None:
             )
 
 
-def time_functions() -> None:
+def best_time(function: Callable, size: int) -> float:
     from langchain_core.messages import convert_to_messages
 
-    for function in (count_tokens, diagnose):
-        function("Warm up.")
-        seconds = []
-        for size in (1_000, 10_000):
-            messages = convert_to_messages(islice(conversation(), size))
-            start = time.process_time()
-            function(messages) if function is count_tokens else function(messages, budget=10**9)
-            seconds.append(time.process_time() - start)
-        small, large = seconds
+    times = []
+    for _attempt in range(5):
+        messages = convert_to_messages(islice(conversation(), size))  # Fresh, so never cached.
+        start = time.process_time()
+        function(messages)
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def time_functions() -> None:
+    # A budget that is never passed, or the short list would spend more of its time counting.
+    functions = {"count_tokens": count_tokens, "diagnose": partial(diagnose, budget=10**9)}
+    for name, function in functions.items():
+        small, large = best_time(function, 1_000), best_time(function, 10_000)
         print(
-            f"{function.__name__}: 1,000 messages {small * 1000:.0f} ms, "
+            f"{name}: 1,000 messages {small * 1000:.0f} ms, "
             f"10,000 {large * 1000:.0f} ms, ratio {large / small:.1f} (linear: 10)"
         )
 

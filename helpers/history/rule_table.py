@@ -101,7 +101,7 @@ _TABLE = (
         N_("`tool_choice` asks for a tool that the request does not offer."),
         N_("Offer the tool with `bind_tools`, or leave `tool_choice` out."),
         "Invalid value for 'tool_choice': {reason}",
-        source=SDK_TYPES, checked="2026-10",
+        source=GITHUB + "vllm-project/vllm/pull/40311", checked="2027-01",
     ),
     # The list and its messages
     Rule(

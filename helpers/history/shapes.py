@@ -230,7 +230,7 @@ def _choice_faults(choice: Any, offered: list[str]) -> Iterator[Fault]:
     if isinstance(choice, str):
         if choice not in modes:
             yield _bad_choice(None, at, modes, choice)
-        elif choice == "required" and not offered:
+        elif not offered:
             reason = "'tool_choice' is only allowed when 'tools' are specified."
             yield fault("unknown_tool_choice", None, at=at, reason=reason)
     elif faults := list(_function_faults(None, at, choice)):
