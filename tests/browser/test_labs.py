@@ -67,7 +67,7 @@ def test_trimming(run):
         slider.press("ArrowRight")
         expect(output).to_contain_text(f"{kept} kept")
     press(output, "Ask the model")
-    expect(output.locator(".note", has_text="The model answers")).to_contain_text("Lin Yue")
+    expect(output.locator(".note", has_text="The model answers")).to_contain_text("Lin Wei")
     pick_next(output, "Strategy")
     expect(output.get_by_text("Token budget")).to_be_visible()
 
@@ -88,7 +88,7 @@ def test_streaming(run):
     expect(output).to_contain_text("Not finished.")
     output.get_by_label("Pace").select_option(label="Fast")
     press(output, "Play")
-    expect(output).to_contain_text("450 yuan a night in Hangzhou, and 600 in Beijing.")
+    expect(output).to_contain_text("500 yuan a night in Hangzhou, and 600 in Beijing.")
     expect(output.get_by_role("button", name="Play")).to_be_visible()
     pick_next(output, "Stream")
     expect(output).to_contain_text("Not finished.")
@@ -126,6 +126,7 @@ def test_chat(run):
     box.fill("Read this.")
     box.press("Enter")
     expect(context).to_contain_text("mine.pdf")
+    expect(output.get_by_label("Attach")).to_have_value("Nothing")
 
 
 def test_cards_stay_text_and_a_report_draws_itself(run):

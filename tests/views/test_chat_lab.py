@@ -69,6 +69,7 @@ def test_an_attachment_goes_with_one_message_only():
     assert base64.b64decode(seen[0][1]["base64"]) == invoice
     assert (seen[1][1]["type"], seen[1][1]["filename"]) == ("file", "发票.PDF")
     assert seen[2] == "Thanks"
+    assert lab["Attach"].index == 0
 
 
 @pytest.mark.parametrize(("name", "size"), [("a.exe", 1), ("a.png", 0), ("a.png", 5_000_001)])
@@ -76,4 +77,4 @@ def test_a_wrong_upload_is_refused_by_name(name, size):
     lab = Opened(chat_lab, attachments=True)
     upload(lab, name, bytes(size))
     assert f"{name} was not attached" in lab.text
-    assert lab["Attach"].value is None
+    assert lab["Attach"].label == "Nothing"

@@ -93,10 +93,10 @@ def test_trimming_breaks_a_pair_and_forgets_a_name():
         lab["Messages (n)"].value = length
         lab["Ask the model"].click()
         answers[length] = lab.text.partition("A provider would")[0]
-    assert "Lin Yue" in answers[12]
+    assert "Lin Wei" in answers[12]
     assert "answered 400" in answers[7]
     assert "The model answers" in answers[4]
-    assert "Lin Yue" not in answers[4]
+    assert "Lin Wei" not in answers[4]
 
 
 def test_an_own_trimmer_runs_offline_on_copies_and_its_parameter_picks_the_slider():

@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from helpers.base.language import _
+from helpers.base.language import _, get_language
 from helpers.base.paths import course_root
 from helpers.views.labs import controls
 from helpers.views.labs.panels import Panel, note
@@ -31,10 +31,10 @@ def file_block(name: str, content: bytes) -> dict[str, Any]:
 
 class Attachments:
     def __init__(self, tell: Callable[[Panel], None]) -> None:
-        folder = course_root() / "data" / "invoices"
-        invoices = sorted(path for path in folder.rglob("*") if path.suffix in _TYPES)
-        options = [(path.relative_to(folder).as_posix(), path) for path in invoices]
-        self.choice = controls.choice(_("Attach"), [(_("Nothing"), None), *options])
+        folder = course_root() / "data" / get_language() / "invoices"
+        invoices = sorted(path for path in folder.glob("*") if path.suffix in _TYPES)
+        options = [(path.name, path) for path in invoices]
+        self.choice = controls.choice(_("Attach"), [(_("Nothing"), ""), *options])
         self.upload = widgets.FileUpload(
             description=_("Upload"), accept=",".join(_TYPES), layout={"width": "auto"}
         )

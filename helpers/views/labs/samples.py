@@ -1,5 +1,6 @@
 """The synthetic conversation and tools that a lab starts with when it is given none."""
 
+import json
 from typing import Any
 
 from langchain_core.messages import (
@@ -12,7 +13,8 @@ from langchain_core.messages import (
 )
 from langchain_core.tools import StructuredTool
 
-from helpers.base.language import _
+from helpers.base.language import _, get_language
+from helpers.base.paths import data_path
 from helpers.history.wire import as_messages
 
 
@@ -30,7 +32,8 @@ def limits_question() -> str:
 
 def sample_tools() -> list[Any]:
     def get_hotel_limit(city: str) -> str:
-        amount = 600 if city.casefold() in ("beijing", "北京", "shanghai", "上海") else 450
+        limits = json.loads(data_path(f"{get_language()}/limits.json").read_bytes())
+        amount = limits["hotel_per_night"].get(city.title(), limits["hotel_per_night_elsewhere"])
         return _("{city}: {amount} yuan a night", city=city, amount=amount)
 
     description = _("Look up the hotel limit for a city.")
@@ -47,14 +50,14 @@ def tool_turn() -> list[BaseMessage]:
         HumanMessage(limits_question()),
         AIMessage("", tool_calls=calls),
         *(sample_tools()[0].invoke({**call, "type": "tool_call"}) for call in calls),
-        AIMessage(_("450 yuan a night in Hangzhou, and 600 in Beijing.")),
+        AIMessage(_("500 yuan a night in Hangzhou, and 600 in Beijing.")),
     ]
 
 
 def trip_conversation() -> list[BaseMessage]:
     return [
         system_rules(),
-        HumanMessage(_("My name is Lin Yue. I am planning a work trip.")),
+        HumanMessage(_("My name is Lin Wei. I am planning a work trip.")),
         AIMessage(_("Happy to help. What do you need?")),
         *tool_turn(),
         HumanMessage(_("When must I hand in the claim?")),
@@ -69,7 +72,7 @@ def detailed_turn() -> list[BaseMessage]:
     call = {"name": "get_hotel_limit", "args": {"city": _("Hangzhou")}, "id": "call_1"}
     usage = {"input_tokens": 52, "output_tokens": 18, "total_tokens": 70}
     return [
-        HumanMessage(_("What is the hotel limit in Hangzhou?"), name="lin_yue", id="m1"),
+        HumanMessage(_("What is the hotel limit in Hangzhou?"), name="lin_wei", id="m1"),
         AIMessage("", tool_calls=[call], usage_metadata=usage, id="m2"),
         ToolMessage(
             _("The policy service timed out."),
