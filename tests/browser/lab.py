@@ -91,7 +91,11 @@ class Lab:
 
     @property
     def notebook(self):
-        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Notebook")
+        return self._panel().locator(".jp-Notebook")
+
+    def _panel(self):
+        current = self.page.evaluate("jupyterapp.shell.currentWidget.id")
+        return self.page.locator(f'[id="{current}"]')
 
     def command(self, name, **arguments):
         """Run a JupyterLab command, such as "docmanager:save", to its end."""
@@ -103,7 +107,7 @@ class Lab:
         if self.page.url == "about:blank":
             home = re.sub(r"/tree/[^?]*", f"/tree/{quote(path)}", self.address) if path else None
             self.page.goto(home or self.address)
-            self._wait_for_app()
+            self.wait_for_app()
         elif path:
             self.command("docmanager:open", path=path)
         self.page.wait_for_function(
@@ -115,7 +119,7 @@ class Lab:
             arg=path,
         )
 
-    def _wait_for_app(self):
+    def wait_for_app(self):
         self.page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
@@ -166,7 +170,7 @@ class Lab:
         name = f"JupyterLab {theme.title()}"
         self.command("apputils:change-theme", theme=name)
         expect(self.page.locator("body")).to_have_attribute("data-jp-theme-name", name)
-        self._wait_for_app()
+        self.wait_for_app()
 
     def set_language(self, language):
         """Switch JupyterLab's menus to "en" or "zh". This reloads the page: `open` comes next."""
@@ -179,9 +183,7 @@ class Lab:
 
     def screenshot_pages(self, prefix):
         """The whole notebook, a window at a time, as PREFIX-01.png and so on."""
-        scroller = self.page.locator(
-            ".jp-NotebookPanel:not(.lm-mod-hidden) .jp-WindowedPanel-outer"
-        )
+        scroller = self._panel().locator(".jp-WindowedPanel-outer")
         paths, top = [], 0
         last = "() => jupyterapp.shell.currentWidget.content.widgets.at(-1).node"
         last_cell = self.page.evaluate_handle(last).as_element()
