@@ -1,4 +1,4 @@
-"""Cut fonts/CourseSansSC.otf from Noto Sans CJK: python data/make_font.py NotoSansCJK-Regular.ttc"""
+"""Cut the course font from Noto Sans CJK: python data/make_font.py NotoSansCJK-Regular.ttc"""
 
 import sys
 from pathlib import Path

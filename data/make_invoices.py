@@ -1,4 +1,4 @@
-"""Draw each invoice from its transcript, so the two cannot disagree: python data/make_invoices.py"""
+"""Draw each invoice from its transcript, so that the two agree: python data/make_invoices.py"""
 
 import math
 import re

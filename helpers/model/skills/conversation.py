@@ -3,12 +3,20 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from helpers.model.skills.attachments import Attachment, read_attachment
-from helpers.model.skills.entities import entities, places
+from helpers.model.skills.caching import remembered
+from helpers.model.skills.entities import Entity, entities, places
 from helpers.model.skills.labels import read_json
-from helpers.model.skills.words import is_question, language_of, particulars, sentences, terms
+from helpers.model.skills.words import (
+    is_question,
+    language_of,
+    particulars,
+    sentences,
+    terms,
+    tokens,
+)
 
 # How far back a follow-up may reach for its topic.
 RECENT_QUESTIONS = 8
@@ -18,6 +26,7 @@ _LANGUAGE_ORDER = re.compile(
     r"(chinese|english)|\bin (chinese|english),? please|[用以](?:简体)?(中文|英文|英语)(?![名的])",
     re.IGNORECASE,
 )
+_NAMES_A_LANGUAGE = re.compile("hinese|nglish|中文|英[文语]")
 _FOLLOW_UP = re.compile(
     r"^(?:(?:ok|okay|thanks)\W+)?(?:and|what about|how about|same for)\b|^那|^.{1,12}呢\W?$",
     re.IGNORECASE,
@@ -34,8 +43,7 @@ class Call:
     arguments: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(NamedTuple):
     role: str
     text: str
     attachments: tuple[Attachment, ...] = ()
@@ -58,18 +66,20 @@ def _read_messages(raw: list[dict[str, Any]]) -> list[Message]:
             content = "\n".join(str(part["text"]) for part in parts if "text" in part)
             attachments = [read_attachment(part) for part in parts if "text" not in part]
         role = _ROLES.get(item["role"], item["role"])
-        answers = calls.get(str(item.get("tool_call_id")), Call("tool", {}))
-        messages.append(
-            Message(role, str(content), tuple(attachments), answers if role == "tool" else None)
+        answers = (
+            calls.get(item.get("tool_call_id", ""), Call("tool", {})) if role == "tool" else None
         )
+        messages.append(Message(role, str(content), tuple(attachments), answers))
     return messages
 
 
+@remembered
 def is_follow_up(question: str) -> bool:
     """Whether it leans on the question before: "And in Shanghai?", 那上海呢？"""
     return _FOLLOW_UP.search(question) is not None
 
 
+@remembered
 def _question_in(text: str) -> str:
     """The question of a message that may also hold documents, or a whole prompt in one string."""
     labelled = _QUESTION_LABEL.split(text)
@@ -84,24 +94,40 @@ def _question_in(text: str) -> str:
     return text.strip()
 
 
-def _in_full(question: str, previous: str) -> str:
-    """A question that only swaps or supplies a value, as the previous question with that value."""
-    if not previous or len(question) > 80:
-        return question
+@remembered
+def _bare_values(question: str) -> tuple[Entity, ...]:
+    """The values of a message that holds nothing else: "And in Shanghai?", "E1024"."""
+    if len(question) > 80 or len(terms(question) - particulars(terms(question))) > 3:
+        return ()
+    if not is_follow_up(question) and len(tokens(question)) > 4:
+        return ()
     new = places(question) or entities(question, "id", "money", "date", "name", "number")
     rest = terms(question).difference(*(terms(entity.text) for entity in new))
-    if not new or rest - particulars(rest) - {"id", "city"}:
-        return question
-    if not is_follow_up(question) and len(question) > sum(len(e.text) for e in new) + 12:
-        return question
-    old = places(previous) if places(question) else entities(previous, new[0].kind)
+    if rest - {"id", "city"} or (
+        not is_follow_up(question) and len(question) > sum(len(e.text) for e in new) + 12
+    ):
+        return ()
+    return tuple(new)
+
+
+def _with_values(previous: str, new: tuple[Entity, ...]) -> str:
+    """The previous question, with the new values in place of its own."""
+    is_place = bool(places(new[0].sentence))
+    kinds = ("money", "number") if new[0].kind in ("money", "number") else (new[0].kind,)
+    old = places(previous) if is_place else entities(previous, *kinds)
     value = ("、" if language_of(previous) == "zh" else " and ").join(e.text for e in new)
     if not old:
-        return f"{previous.rstrip('.。?？')} {'in ' * bool(places(question))}{value}?"
-    swapped = [old[-1]] if re.search(r"\bfrom\b|从", previous) else old
-    first, last = swapped[0], swapped[-1]
+        return f"{previous.rstrip('.。?？')} {'in ' * is_place}{value}?"
+    first, last = (old[-1] if re.search(r"\bfrom\b|从", previous) else old[0]), old[-1]
     last = last if last.sentence == first.sentence else first
     return previous.replace(first.sentence[first.start : last.end], value)
+
+
+@remembered
+def _language_order(text: str) -> str | None:
+    if not _NAMES_A_LANGUAGE.search(text) or not (orders := _LANGUAGE_ORDER.findall(text)):
+        return None
+    return "zh" if "".join(orders[-1]).lower() in ("chinese", "中文") else "en"
 
 
 class Conversation:
@@ -113,32 +139,35 @@ class Conversation:
         self.earlier = self.messages[: self._users[-1]]
         self.results = [m for m in self.messages[self._users[-1] :] if m.role == "tool"]
         self.system = "\n".join(m.text for m in self.messages if m.role == "system")
+        # A follow-up that only swaps a value is written in full.
+        self.question = self._in_full(1)
+
+    def _in_full(self, turns_back: int) -> str:
+        question = _question_in(self.messages[self._users[-turns_back]].text)
+        if turns_back < min(len(self._users), RECENT_QUESTIONS) and (new := _bare_values(question)):
+            return _with_values(self._in_full(turns_back + 1), new)
+        return question
 
     @cached_property
-    def questions(self) -> list[str]:
-        """The last few things the user asked, oldest first, with follow-ups written in full."""
-        found: list[str] = []
-        for at in self._users[-RECENT_QUESTIONS:]:
-            found.append(_in_full(_question_in(self.messages[at].text), found[-1] if found else ""))
-        return found
+    def earlier_questions(self) -> list[str]:
+        """The few things that the user asked before, newest first."""
+        return [self._in_full(n) for n in range(2, min(len(self._users), RECENT_QUESTIONS) + 1)]
 
     @property
-    def question(self) -> str:
-        return self.questions[-1]
+    def previous_question(self) -> str:
+        return self._in_full(2) if len(self._users) > 1 else ""
 
     @cached_property
     def ordered_language(self) -> str | None:
         """The language that the user, or else a system message, last asked for."""
-        asked = [self.messages[at].text for at in self._users[-RECENT_QUESTIONS:]]
-        for text in (*reversed(asked), self.system):
-            if orders := _LANGUAGE_ORDER.findall(text):
-                return "zh" if "".join(orders[-1]).lower() in ("chinese", "中文") else "en"
-        return None
+        asked = [self.messages[at].text for at in reversed(self._users)]
+        return next(filter(None, map(_language_order, (*asked, self.system))), None)
 
     @cached_property
     def language(self) -> str:
-        spoken = (language_of(text) for text in (*reversed(self.questions), self.system))
-        return self.ordered_language or next(filter(None, spoken), "en")
+        spoken = self.ordered_language or language_of(self.question)
+        others = () if spoken else (*self.earlier_questions, self.system)
+        return spoken or next(filter(None, map(language_of, others)), "en")
 
     @cached_property
     def transcripts(self) -> list[str]:

@@ -3,7 +3,9 @@
 import re
 from datetime import date, timedelta
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+from helpers.model.skills.caching import remembered
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = (
     r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
@@ -33,6 +35,7 @@ _TODAY = re.compile(
 )
 
 
+@remembered
 def stated_today(text: str) -> date | None:
     match = _TODAY.search(text)
     return read_date(match[1], None) if match else None

@@ -1,7 +1,7 @@
 """The values that a text holds: cities, people, ids, dates, amounts and the like."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -18,7 +18,7 @@ _CURRENCY = "|".join(
     rf"(?<![a-z]){word}(?![a-z])" if word.isascii() and word.isalpha() else re.escape(word)
     for word in sorted(_CURRENCY_CODES, key=len, reverse=True)
 )
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBER_WORDS = lexicon.NUMBER_WORDS.split()
 _DIGITS = dict(zip("零一二三四五六七八九两", (*range(10), 2), strict=True))
 _POWERS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10_000}
 _NUMBER = (
@@ -35,13 +35,15 @@ _OPERATORS = {
     "*": "times|multiplied by|乘以?|[×x]",
     "/": "divided by|除以|÷",
 }
+_MAY_CALCULATE = re.compile(rf"[\d)）] ?(?:[-+*/%]|{'|'.join(_OPERATORS.values())})")
 # The first kind that matches wins, so the digits of a date or an id are never read as a number.
 _KINDS = {
     "email": r"(?<![A-Za-z0-9._+-])[A-Za-z0-9._+-]{1,64}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
     "url": r"https?://[!#-+\--~]*[A-Za-z0-9/]",
     "date": DATE,
     "time": TIME,
-    "phone": r"(?<!\d)(?:1[3-9]\d[ -]?\d{4}[ -]?\d{4}|\+\d[\d -]{7,16}\d|\d{3}-\d{3,4}-\d{4})(?!\d)",
+    "phone": r"(?<!\d)(?:1[3-9]\d[ -]?\d{4}[ -]?\d{4}|\+\d[\d -]{7,16}\d|\(?\d{3}(?:-"
+    r"|\) ?)\d{3,4}-\d{4})(?!\d)",
     "money": rf"(?:{_CURRENCY}) ?(?=\d)(?:{_NUMBER})|(?:{_NUMBER}) ?(?:{_CURRENCY})",
     "id": rf"{CODE}|(?<=#)\d{{2,20}}|(?<![\d.,])\d{{8,24}}(?![\d.])",
     "number": _NUMBER,
@@ -55,7 +57,8 @@ _CAPITALISED = re.compile(r"(?<![A-Za-z'’])[A-ZÀ-Þ][A-Za-zß-ÿ]+(?: [A-ZÀ-
 _AFTER_A_SUBJECT = re.compile(
     r"['’,]|[.?]?$| (?:is|was|has|and|from|\w+ed|lives|works|spent|paid|took)\b"
 )
-_CHINESE_NAME = re.compile(rf"(?=([{lexicon.SURNAMES}小老][{HAN}]{{1,2}}))")
+_NOT_IN_A_NAME = "今昨住发想已正将买花报订"
+_CHINESE_NAME = re.compile(rf"(?=([{lexicon.SURNAMES}小老]{HAN}{{1,2}}))")
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,13 @@ def currency_in(text: str) -> str | None:
 
 def expression_in(text: str) -> str | None:
     """Arithmetic, with spoken operators turned into symbols."""
-    text = re.sub(DATE, "", text[:1000]).replace("（", "(").replace("）", ")")
+    if not _MAY_CALCULATE.search(text[:1000]):
+        return None
+    text = (
+        re.sub(rf"{DATE}|(?<![0-9)] )(?=[A-Za-z]{{2}}|[A-Z]){CODE}", "", text[:1000])
+        .replace("（", "(")
+        .replace("）", ")")
+    )
     text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
     for symbol, spoken in _OPERATORS.items():
         text = re.sub(rf"(?<=[\d)]) ?(?:{spoken}) ?(?=[\d(])", f" {symbol} ", text)
@@ -125,6 +134,8 @@ def expression_in(text: str) -> str | None:
 def _names(sentence: str) -> Iterator[tuple[int, int]]:
     """Where the proper names are: capitalised or surname-led words that the lexicon lacks."""
     found = tokens(sentence)
+    if all(not t.term or is_known(t.term) for t in found):
+        return
     known = {at for t in found if not t.term or is_known(t.term) for at in range(t.start, t.end)}
     for match in _CAPITALISED.finditer(sentence):
         start, end = match.span()
@@ -136,33 +147,46 @@ def _names(sentence: str) -> Iterator[tuple[int, int]]:
             yield start, end
     for match in _CHINESE_NAME.finditer(sentence):
         start, end = match.span(1)
-        end -= end - 1 in known and end - start == 3
-        follows_a_word = start - 1 in known or not re.match(f"[{HAN}]", sentence[start - 1 : start])
+        end -= end - start == 3 and (end - 1 in known or sentence[end - 1] in _NOT_IN_A_NAME)
+        follows_a_word = start - 1 in known or not re.match(HAN, sentence[start - 1 : start])
         if follows_a_word and start + 1 not in known:
             yield start, end
 
 
-@lru_cache(maxsize=2048)
-def _sentence_entities(sentence: str) -> tuple[Entity, ...]:
-    spans = [(str(match.lastgroup), *match.span()) for match in _VALUE.finditer(sentence)]
-    taken = {at for _kind, start, end in spans for at in range(start, end)}
-    spans += [("currency", *match.span()) for match in _A_CURRENCY.finditer(sentence)]
-    taken.update(start for _kind, start, _end in spans)
-    spans += [("quote", *match.span(match.lastindex or 0)) for match in _QUOTED.finditer(sentence)]
-    spans += [("city", t.start, t.end) for t in tokens(sentence) if t.term.startswith("city:")]
-    spans += [("name", start, end) for start, end in _names(sentence) if start not in taken]
-    spans.sort(key=lambda span: span[1])
+def _value_spans(sentence: str) -> list[tuple[str, int, int]]:
+    return [(str(match.lastgroup), *match.span()) for match in _VALUE.finditer(sentence)]
+
+
+def _name_spans(sentence: str) -> list[tuple[str, int, int]]:
+    if not (found := list(_names(sentence))):
+        return []
+    values = [e for family in ("value", "currency") for e in _scan(family, sentence)]
+    return [("name", a, b) for a, b in found if not any(e.start <= a < e.end for e in values)]
+
+
+_SCANNERS: dict[str, Callable[[str], list[tuple[str, int, int]]]] = {
+    "value": _value_spans,
+    "name": _name_spans,
+    "currency": lambda s: [("currency", *m.span()) for m in _A_CURRENCY.finditer(s)],
+    "quote": lambda s: [("quote", *m.span(m.lastindex or 0)) for m in _QUOTED.finditer(s)],
+    "city": lambda s: [("city", t.start, t.end) for t in tokens(s) if t.term.startswith("city:")],
+}
+
+
+@lru_cache(maxsize=4096)
+def _scan(family: str, sentence: str) -> tuple[Entity, ...]:
+    spans = _SCANNERS[family](sentence)
     return tuple(Entity(kind, sentence[start:end], sentence, start) for kind, start, end in spans)
 
 
 def entities(text: str, *kinds: str) -> list[Entity]:
     """The entities of the given kinds, in the order of the text."""
-    return [
-        entity
-        for sentence in sentences(text)
-        for entity in _sentence_entities(sentence)
-        if entity.kind in kinds
-    ]
+    families = dict.fromkeys("value" if kind in _KINDS else kind for kind in kinds)
+    found: list[Entity] = []
+    for sentence in sentences(text):
+        own = [e for family in families for e in _scan(family, sentence) if e.kind in kinds]
+        found += sorted(own, key=lambda entity: entity.start)
+    return found
 
 
 def places(text: str) -> list[Entity]:

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from helpers.model.skills import choices, values
+from helpers.model.skills.caching import remembered
 from helpers.model.skills.conversation import Conversation, Message
 from helpers.model.skills.dates import read_date
 from helpers.model.skills.entities import Entity, currency_in, entities, number_in, unknown_spans
@@ -13,9 +14,10 @@ from helpers.model.skills.facts import known_facts
 from helpers.model.skills.labels import pairs, read_json
 from helpers.model.skills.limits import fits
 from helpers.model.skills.values import Field
-from helpers.model.skills.words import Terms, has_chinese, is_known, terms, translated
+from helpers.model.skills.words import Terms, has_chinese, is_known, language_of, terms, translated
 
 RECENT_RESULTS = 4
+_POINTS_ELSEWHERE = re.compile(r"\bmy\b|我的|那里|那边")
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,12 @@ class Source:
 
 
 def said(text: str, *, current: bool = True, numbers: bool = True) -> Source:
-    stated = [(fact.label, fact.value) for fact in known_facts([Message("user", text)])]
-    return Source(text, pairs(text) + stated, current, numbers)
+    return Source(text, _stated(text), current, numbers)
+
+
+@remembered
+def _stated(text: str) -> list[tuple[str, str]]:
+    return pairs(text) + [(fact.label, fact.value) for fact in known_facts([Message("user", text)])]
 
 
 def returned(result: Message, *, current: bool = True) -> Source:
@@ -36,6 +42,8 @@ def returned(result: Message, *, current: bool = True) -> Source:
     # Data names its values; only a lone number is taken for a field of another name.
     numbers = [value for _label, value in fields if re.fullmatch(r"-?[\d.]+", value)]
     text = result.text if data is None else "".join(numbers[:1] * (len(numbers) == 1))
+    if result.answers and not fields and len(text) < 30:
+        fields = [(result.answers.name, text)]  # `get_location` returns a location
     return Source(text, fields, current)
 
 
@@ -44,7 +52,7 @@ def background(chat: Conversation) -> list[Source]:
     attached = {file.transcript for file in chat.latest.attachments}
     facts = [(fact.label, fact.value) for fact in known_facts(chat.earlier)]
     results = [message for message in chat.earlier if message.role == "tool"][-RECENT_RESULTS:]
-    questions = [said(text, current=False, numbers=False) for text in reversed(chat.questions[:-1])]
+    questions = [said(text, current=False, numbers=False) for text in chat.earlier_questions]
     profile = [Source(pairs=facts, current=False)]
     about_me = re.search(r"\b(?:my|I|me|here)\b|我|这里", chat.question)
     return [
@@ -75,7 +83,10 @@ class Evidence:
             if value is not None:
                 return value
         if loosely and required and wanted.kind in ("prose", "reason") and sources:
-            return self._convert(wanted, sources[0].text.strip()[:200] or None)
+            whole = max(
+                (source.text for source in sources[:2] if source.current), key=len, default=""
+            )
+            return self._convert(wanted, whole.strip()[:200] or None)
         return None
 
     def _unlabelled(self, wanted: Field, source: Source, *, loosely: bool) -> Any:
@@ -104,7 +115,7 @@ class Evidence:
         return self._convert(wanted, text)
 
     def _left_over(self, wanted: Field, text: str) -> Any:
-        """What the request names that nothing else accounts for: a ticker, a title, a small town."""
+        """What nothing else in the request accounts for: a ticker, a title, a small town."""
         if self.vocabulary is None or wanted.type != "string" or "enum" in wanted.schema:
             return None
         if wanted.kind not in ("other", "name", "city"):
@@ -115,13 +126,7 @@ class Evidence:
                 e for kind in ("quote", "name", "id", "city") for e in entities(text, kind)
             ] + spans[::-1]
         else:
-            # An English name shows itself by its capital, or by the "in" before it.
-            found = [
-                span for span in spans
-                if not any(map(is_known, terms(span.text)))
-                and (len(span.text) > 1 if has_chinese(span.text) else span.before.endswith((" in ", " of ")))
-                and not re.search(r"\bmy\b|我的|那里|那边", text)
-            ]  # fmt: skip
+            found = [] if _POINTS_ELSEWHERE.search(text) else list(filter(_could_be_a_name, spans))
         taken = [entity.text for entity in self.used]
         for entity in found:
             if not any(entity.text in other for other in taken):
@@ -153,14 +158,18 @@ class Evidence:
 
 
 def _as_the_schema_spells_it(city: str, description: str) -> str:
-    """A city stays as the user wrote it, unless the description asks for a language or shows one."""
+    """A city stays as the user wrote it, unless the description names or shows a language."""
     examples = [entity.text for entity in entities(description, "city")]
-    if (
-        re.search("english|pinyin|英文|拼音", description, re.IGNORECASE)
-        or examples[:1]
-        and examples[0].isascii()
-    ):
+    shown = language_of(examples[0]) if examples else None
+    if shown == "en" or re.search("english|pinyin|英文|拼音", description, re.IGNORECASE):
         city = translated(city, "en")
-    elif examples or re.search("chinese|中文", description, re.IGNORECASE):
+    elif shown or re.search("chinese|中文", description, re.IGNORECASE):
         city = translated(city, "zh")
-    return city.capitalize() if city.islower() and " " not in city else city
+    return city.capitalize() if city.islower() and city.isalpha() else city
+
+
+def _could_be_a_name(span: Entity) -> bool:
+    """Chinese has no capitals, and English typed in lower case needs an "in" or an "of"."""
+    if any(map(is_known, terms(span.text))):
+        return False
+    return len(span.text) > 1 if has_chinese(span.text) else span.before.endswith((" in ", " of "))

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 
+from helpers.model.skills.caching import remembered
 from helpers.model.skills.conversation import Message
 from helpers.model.skills.entities import entities, places
 from helpers.model.skills.labels import sentence_pairs
@@ -13,6 +14,7 @@ from helpers.model.skills.words import (
     HAN,
     Terms,
     clauses,
+    has_chinese,
     is_known,
     is_question,
     sentences,
@@ -28,40 +30,48 @@ _TEAMS = (
 _NOW = r"(?:现在|目前|其实|已经|一直|平时|是|也|比较|更|最|很|刚)*"
 # The label, then a pattern whose last group is the value. An empty label is the first group.
 _STATEMENTS = (
-    ("name", rf"\b(?:I am(?: called)?|call me|^this is) ({_NAME})(?!\w)"),
-    ("name", rf"(?:我|^)(?:的?名字)?{_NOW}叫(?:做|我)? ?([{HAN}]{{2,4}}|{_NAME})$"),
-    ("name", rf"我{_NOW}(?:叫|是.{{2,12}}的) ?([{HAN}]{{2,3}}|{_NAME})$"),
-    ("name", rf"我是 ?([{HAN}]{{2,3}}|{_NAME})$"),
+    ("name", rf"\b(?:I am(?: called)?|call me) ({_NAME})(?!\w)"),
+    ("name", rf"(?:我|^)(?:的?名字)?{_NOW}叫(?:做|我)? ?({HAN}{{2,4}}|{_NAME})$"),
+    ("name", rf"我{_NOW}(?:叫|是.{{2,12}}的) ?({HAN}{{2,3}}|{_NAME})$"),
+    ("name", rf"我是 ?({HAN}{{2,4}}|{_NAME})$"),
     ("", r"\bmy ([\w' -]{1,40}?) (?:is|are|was|will be|(?:has )?(?:changed|gone up|went up"
          r"|been \w+) to) (?:now |actually |still |called |\w+ed to )?(.+)"),
     ("", r"\b(?:change|update|set|raise|lower|correct) my ([\w' -]{1,40}?) to (.+)"),
     ("", rf"我(?:的|们的?|(?=[最这]|工号|预算|名字))(.{{1,12}}?){_NOW}"
          r"(?:[改变调换提降][整高低]?[成为到]了?|是|为|叫) ?(.+)"),
     ("employee id", rf"(?:(?:employee|staff) (?:id|number)|工号)(?: is|是|为)? ?({CODE}|\d+)"),
-    ("budget", r"(?:budget(?: of| is| to)?(?: now)?|预算\D{0,4}?) ?"
-               r"((?:[$¥￥]|CNY )?\d[\d,.]* ?(?:[万千]?[元块]|万|k\b|CNY|yuan|RMB|USD|dollars)?)"),
-    ("department", r"\bI\b.{0,60}? (?:in|from|on|to|joined) the ([\w& ]{2,24}?) (?:department|team)"),
-    ("department", rf"\bI (?:am|\w* ?work|moved|transferred)\b.{{0,40}}?\b(?:in|from|to) ({_TEAMS})\b"),
-    ("department", rf"(?:我|^){_NOW}(?:在|是|来自|[调转][到去]了?)(?:.{{2,6}}的)?(.{{2,8}}?(?:部门?|团队))"),
+    ("budget", r"(?:(?:^(?:the |and )?|\b(?:I|we|my|our|with a)\b.{0,30})budget(?: of| is"
+               r"| to)?(?: now)?|预算\D{0,4}?) ?"
+               r"((?:[$¥￥]|CNY )?\d[\d,.]* ?(?:[万千]?[元块]|万|k\b|million|CNY|yuan|RMB|USD"
+               r"|dollars)?)"),
+    ("department", r"\bI\b.{0,60}? (?:in|from|on|to|joined) the ([\w& ]{2,24}?) "
+                   r"(?:department|team)"),
+    ("department", rf"\bI (?:am|\w* ?work|moved|transferred)\b.{{0,40}}?\b(?:in|from"
+                   rf"|to) ({_TEAMS})\b"),
+    ("department", rf"(?:我|^){_NOW}(?:在|是|来自|[调转][到去]了?)(?:.{{2,6}}的)?(.{{2,8}}?"
+                   rf"(?:部门?|团队))"),
     ("company", rf"\bI work (?:at|for) ({_NAME})"),
     ("company", r"我在(.{2,10}?(?:公司|科技|集团|银行))"),
     ("manager", rf"\bI report to ({_NAME})"),
     ("age", r"(?:\bI am |我(?:今年)? ?)(\d{1,3}) ?(?:years old|岁)"),
-    ("job", r"\bI (?:am|work as) an? (?!bit|little)((?:\w+ ){0,2}\w+(?:er|or|ist|ant|ent|yst|se))\b"),
+    ("job", r"\bI (?:am|work as) an? (?!bit|little)((?:\w+ ){0,2}\w+(?:er|or|ist|ant|ent|yst"
+            r"|se))\b"),
     ("job", r"我是一?[名位](.{2,10})"),
     ("diet", r"(?:\bI am (?:a )?|我是?)(vegetarian|vegan|素食者|吃素)"),
     ("allergy", r"\bI am allergic to (.+)"),
     ("allergy", r"(?:我|^)对(.{1,12})过敏"),
     ("preference", r"\bI (?:\w+ly |always |now )?(?:prefer|like|love|enjoy) (.+)"),
-    ("preference", rf"(?:我|^)(?:出差时?)?{_NOW}(?:喜欢|偏好|偏爱|习惯)(?![^是]*的[^是]*是|是)(.+)"),
+    ("preference", rf"(?:我|^)(?:出差时?)?{_NOW}(?:喜欢|偏好|偏爱|习惯)(?![^是]*的[^是]*是"
+                   rf"|是)(.+)"),
 )  # fmt: skip
-_PATTERNS = [(label, re.compile(pattern, re.IGNORECASE)) for label, pattern in _STATEMENTS]
 _PLACES = {
     "destination": re.compile(
-        r"\b(?:I|we)\b.{0,24}\b(?:go|travel|fly|head|trip|visit)|(?:我|^下).{0,10}(?:去|到.{2,5}出差)"
+        r"\b(?:I|we)\b.{0,24}\b(?:go|travel|fly|head|trip|visit)|(?:我|^下).{0,10}(?:去"
+        r"|到.{2,5}出差)"
     ),
     "city": re.compile(
-        r"\bI (?:\w+ )?(?:live|work|based|moved|relocated|am in|am .{0,40}(?:from|based))\b|^based in"
+        r"\bI (?:\w+ )?(?:live|work|based|moved|relocated|am in|am .{0,40}(?:from|based))\b"
+        r"|^based in"
         rf"|(?:我|^){_NOW}(?:住在|在|来自|常驻|[搬调]到)|我是.{{2,14}}[的人]"
     ),
 }
@@ -69,7 +79,8 @@ _LOWERCASE_NAME = re.compile(
     r"^(?:hi|hello|hey)\W+(?:there\W+)?i(?:'m| am) ([a-z]+)(?:[.,!]|$)", re.I
 )
 _CORRECTION = re.compile(
-    r"(?:make (?:that|it)|change (?:that|it) to|I meant|it should be|^it is(?: now)?|^改[成为]|^应该是) ?(.+)",
+    r"(?:make (?:that|it)|change (?:that|it) to|I meant|it should be|^it(?: is|'s)(?: now"
+    r"| actually)?(?= (?-i:[A-Z\d]))|^改[成为]|^应该是) ?(.+)",
     re.IGNORECASE,
 )
 _FIRST_PERSON = (
@@ -77,17 +88,26 @@ _FIRST_PERSON = (
     (r"\b(?:[Ii]['’]m|i am|(?:[Tt]he u|U)ser is(?: named)?)\b", "I am"),
     (r"\b(?:[Tt]he u|U)ser (\w+?)s\b", r"I \1"),
     (r"\b[Tt]he user\b|\bi\b", "I"),
+    (
+        r"^(?:This is|You are (?:helping|assisting|(?:talk|speak)ing (?:to|with))) (?=[A-Z])",
+        "I am ",
+    ),
     (r"name['’]s\b", "name is"),
     (r"用户(?:名(?=叫))?", "我"),
 )
 _IN_A_SUMMARY = (
+    (
+        r"(?:^|(?<=: ))(?!The )([A-Z][a-z]+ [A-Z][a-z]+)(?: \(([^),]*)(?:, ([^)]*))?\))?"
+        r" (?=is (?:plan|based|from|trav|going|in |an? )|works |lives )",
+        r"I am \1 from \2 in \3, she ",
+    ),
     (r"\b(?:[Hh]is|[Hh]er|[Tt]heir)\b", "my"),
     (rf"\b(?:[Hh]e|[Ss]he)(?: is)\b|^(?=[A-Z]){_NAME} is(?= based| from| trav| going)", "I am"),
     (r"(?:\b[Hh]e|\b[Ss]he|^|(?<=and)) ?(work|live|prefer|like|report)s\b", r" I \1"),
     (r"(?<!其)[他她]", "我"),
 )
 _GREETED = re.compile(
-    rf"(?:Nice to meet you|Hello|Hi), ({_NAME})|(?:很高兴认识你|你好)，([{HAN}]{{2,3}})[。！]"
+    rf"(?:Nice to meet you|Hello|Hi), ({_NAME})|(?:很高兴认识你|你好)，({HAN}{{2,3}})[。！]"
 )
 _MAY_HOLD_A_FACT = re.compile(
     r"\b(?:i|my|me|user|this is|that|it|budget|employee)\b|[我:：=]|用户|工号|预算|改[成为]", re.I
@@ -97,7 +117,7 @@ _NOT_THE_USERS = re.compile(
 )
 _NO_VALUE = re.compile(r"(?:not|no longer|to|that|it|this|you)\b|不|没|你|这", re.IGNORECASE)
 _TAIL = re.compile(r" (?:now|instead|by the way|though|from now on)$| (?:not|because) .*|[了啦哦]$")
-ABOUT_THE_USER = re.compile(
+_ABOUT_THE_USER = re.compile(
     r"summary|profile|so far|earlier|摘要|画像|档案|用户信息|用户资料|此前", re.I
 )
 
@@ -107,7 +127,7 @@ class Fact:
     label: str
     value: str
 
-    @property
+    @cached_property
     def key(self) -> Terms:
         """A later fact with the same key corrects this one. One may like several things."""
         key = terms(self.label)
@@ -116,15 +136,22 @@ class Fact:
         return key
 
 
+@cache
+def _patterns(*, chinese: bool) -> list[tuple[str, re.Pattern[str]]]:
+    """Compiled on first use, and without the patterns that need 我 when there is no Chinese."""
+    wanted = [(label, p) for label, p in _STATEMENTS if chinese or "我" not in p or "I am" in p]
+    return [(label, re.compile(pattern, re.IGNORECASE)) for label, pattern in wanted]
+
+
 def _is_a_name(value: str) -> bool:
-    """ "I am Lin" gives a name; "I am Chinese" and 我是新人 do not."""
+    """A name follows "I am" in "I am Lin", but not in "I am Chinese" or 我是新人."""
     if not value.isascii() and entities(value, "name"):
         return True
     return value[0] < "\u4e00" and not all(not t.term or is_known(t.term) for t in tokens(value))
 
 
 def _clause_facts(clause: str) -> Iterator[Fact]:
-    for label, pattern in _PATTERNS:
+    for label, pattern in _patterns(chinese=has_chinese(clause)):
         if not (match := pattern.search(clause)):
             continue
         value = _TAIL.sub("", match[match.lastindex or 0].strip(" .,!。！\"'"))
@@ -146,7 +173,7 @@ def _clause_facts(clause: str) -> Iterator[Fact]:
             ]:
                 yield Fact(label, found[-1].text)
                 break
-            if match := re.search(rf"(?:住在|常驻|搬到了?)([{HAN}]{{2,6}}?)了?[。！]?$", clause):
+            if match := re.search(rf"(?:住在|常驻|搬到了?)({HAN}{{2,6}}?)了?[。！]?$", clause):
                 yield Fact(label, match[1])
     if match := _CORRECTION.search(clause):
         yield Fact("", match[1].strip(" .!。！"))
@@ -172,15 +199,19 @@ def sentence_facts(sentence: str, in_summary: bool = False) -> tuple[Fact, ...]:
 def message_facts(message: Message) -> list[Fact]:
     if message.role == "tool":
         return []
-    if message.role == "assistant":
-        return _repeated_facts(message.text)
-    in_summary = ABOUT_THE_USER.search(message.text) is not None
-    found = [fact for s in sentences(message.text) for fact in sentence_facts(s, in_summary)]
-    if (match := _LOWERCASE_NAME.match(message.text)) and not match[1].endswith(("ing", "ed")):
+    return (_repeated_facts if message.role == "assistant" else _stated_facts)(message.text)
+
+
+@remembered
+def _stated_facts(text: str) -> list[Fact]:
+    in_summary = _ABOUT_THE_USER.search(text) is not None
+    found = [fact for sentence in sentences(text) for fact in sentence_facts(sentence, in_summary)]
+    if (match := _LOWERCASE_NAME.match(text)) and not match[1].endswith(("ing", "ed")):
         found += [Fact("name", match[1])] * _is_a_name(match[1])
     return found
 
 
+@remembered
 def _repeated_facts(reply: str) -> list[Fact]:
     """A fact that the assistant repeated is still in the history, whatever else was trimmed."""
     names = (match[1] or match[2] for match in _GREETED.finditer(reply))

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from helpers.model.skills.words import HAN, sentences
+from helpers.model.skills.words import sentences
 
 DEEPEST_JSON = 12
-_LABEL = rf"[A-Za-z{HAN}][\w .()（）/-]{{0,30}}"
+_LABEL = r"[^\W\d_][\w .()（）/-]{0,30}"
 _PAIR = re.compile(rf"({_LABEL}?)[\"'*]{{0,2}} ?(?:[:：](?!//)(?!\d\d\b(?<=\d:\d\d))|=) ?(.+)")
 _NEXT_PAIR = re.compile(rf"[;；|]|[,，、] ?(?=[\"']?{_LABEL}[\"']?[:：=])")
 
@@ -51,6 +51,8 @@ def records(data: Any, name: str = "", depth: int = 0) -> Iterator[list[tuple[st
 
 
 def sentence_pairs(sentence: str) -> Iterator[tuple[str, str]]:
+    if not re.search("[:：=]", sentence):
+        return
     for part in _NEXT_PAIR.split(sentence):
         match = _PAIR.match(part.lstrip("-*•{\"' "))
         # "Profile: name: Lin" labels a label.

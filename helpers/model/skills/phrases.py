@@ -8,12 +8,16 @@ PHRASES = {
     "beyond": (
         "I am the course's offline simulation, and this needs a real model. To switch, copy "
         ".env.example to .env and fill it in; chapter 00 shows how.",
-        "我是课程的离线模拟模型，这个问题需要真实模型才能回答。把 .env.example 复制为 .env 并填好即可切换，详见第 00 章。",
+        "我是课程的离线模拟模型，这个问题需要真实模型才能回答。把 .env.example 复制为 .env "
+        "并填好即可切换，详见第 00 章。",
     ),
     "identity": (
-        "I am the course's offline model: a rule-based simulation, not a real language model. I can "
-        "recall what you told me, answer from documents in the conversation, summarise and call tools.",
-        "我是课程的离线模型：一个基于规则的模拟程序，不是真正的大语言模型。我能复述你告诉我的信息、根据对话中的资料回答问题、写摘要和调用工具。",
+        "I am the course's offline model: a rule-based simulation, not a real language "
+        "model. I can "
+        "recall what you told me, answer from documents in the conversation, summarise and "
+        "call tools.",
+        "我是课程的离线模型：一个基于规则的模拟程序，不是真正的大语言模型。"
+        "我能复述你告诉我的信息、根据对话中的资料回答问题、写摘要和调用工具。",
     ),
     "role": ("In this conversation I play {role}.", "在这段对话里，我的角色是{role}。"),
     "hello": ("Hello! How can I help?", "你好！有什么可以帮你？"),
@@ -84,14 +88,41 @@ PHRASES = {
     "space": (" ", ""),
     "stop": (".", "。"),
 }
+_STOPS = tuple(".!?。！？…”")
+_STOCK_OPENINGS = tuple(
+    text.partition("{")[0]
+    for name in (
+        "beyond",
+        "identity",
+        "not_told",
+        "not_said",
+        "closest",
+        "not_covered",
+        "need",
+        "you_said",
+        "i_said",
+        "meet",
+        "noted",
+        "unseen",
+        "unfetched",
+        "which_topic",
+        "no_attachment",
+    )
+    for text in PHRASES[name]
+)
 
 
 def say(phrase: str, language: str, /, **values: object) -> str:
     return PHRASES[phrase][language == "zh"].format(**values)
 
 
+def is_own_phrase(text: str) -> bool:
+    """Whether a reply opens with one of the stock sentences that state no fact of their own."""
+    return text.startswith(_STOCK_OPENINGS)
+
+
 def as_sentence(text: str, language: str) -> str:
-    return text if text.endswith(tuple(".!?。！？…”")) else text + say("stop", language)
+    return text if text.endswith(_STOPS) else text + say("stop", language)
 
 
 def paragraph(parts: list[str], language: str) -> str:

@@ -1,6 +1,7 @@
 """Questions about the user, and about the conversation itself."""
 
 import re
+from itertools import dropwhile
 
 from helpers.model.skills.conversation import Conversation, is_follow_up
 from helpers.model.skills.facts import Fact, known_facts
@@ -17,9 +18,11 @@ _PARTS = re.compile(r",|\band\b|[，、和]|还有(?=我)|以及", re.IGNORECASE
 # Questions that ask for a fact without naming it.
 _IMPLIED = (
     (r"who am i|call me|我是谁|叫什么名?字?(?<=我叫什么)", ("name",)),
-    (r"where.* (?:go|travel|fly|head)|(?:which|what) city.* (?:go|travel|fly|visit)|去哪", ("destination",)),
+    (r"where.* (?:go|travel|fly|head)|(?:which|what) city.* (?:go|travel|fly"
+     r"|visit)|去哪", ("destination",)),
     (r"where.* work|在哪[里儿]?(?:工作|上班)", ("city", "department", "company")),
-    (r"where.* (?:i|my office)\b|city.* i\b|住在?哪|哪[里儿]人|来自哪|在哪[里儿]?\W*$|哪[个座]城市", ("city",)),
+    (r"where.* (?:i|my office)\b|city.* i\b|住在?哪|哪[里儿]人|来自哪|在哪[里儿]?\W*$"
+     r"|哪[个座]城市", ("city",)),
     (r"what do i do\b(?! if| when| with| about)|做什么工作|做什么的", ("job",)),
     (r"do i like\W*$", ("preference",)),
     (r"i report to", ("manager",)),
@@ -68,12 +71,14 @@ def _asked_for(part: str) -> tuple[list[Terms], str]:
 
 def recall(chat: Conversation, *, admit_gaps: bool) -> str | None:
     """Answer a question about the user. With `admit_gaps`, also when the history lacks the fact."""
+    if not _PERSONAL.search(chat.question) and not is_follow_up(chat.question):
+        return None
     language = chat.language
     asking = [
         s for s in sentences(chat.question)[-3:] if is_question(s) or s.lower().startswith("say my")
     ]
     question = ", ".join(asking)
-    carried = is_follow_up(question) and _PERSONAL.search("".join(chat.questions[-2:-1]))
+    carried = is_follow_up(question) and _PERSONAL.search(chat.previous_question)
     if not (_PERSONAL.search(question) or carried) or _ABOUT_A_RULE.search(question):
         return None
     if _EARLIER_TURN.search(question):
@@ -87,7 +92,11 @@ def recall(chat: Conversation, *, admit_gaps: bool) -> str | None:
             [_word(f, language) for f in facts[-20:]] or [say("not_said", language)], language
         )
     answers = []
-    for part in _PARTS.split(question):
+    # An aside before the question, such as "By the way,", asks for nothing.
+    parts = dropwhile(
+        lambda p: not (is_question(p.strip()) or _PERSONAL.search(p)), _PARTS.split(question)
+    )
+    for part in list(parts) or [question]:
         keys, label = _asked_for(part)
         if found := [fact for key in keys for fact in _matches(key, facts)]:
             answers += [_word(fact, language) for fact in found[-10:]]
@@ -99,8 +108,11 @@ def recall(chat: Conversation, *, admit_gaps: bool) -> str | None:
 
 
 def is_about_the_past(question: str) -> bool:
-    """Whether only the conversation could answer: "What is my locker code?", "What did we pick?" """
-    pattern = r"\b(?:is|was|are|'s) (?:my|our)\b|\b(?:did|am|was) (?:i|we)\b|我们?的|我们?.{0,6}(?:决定|选|说过|提到)"
+    """Whether only the conversation could answer, as with "What did we pick?"."""
+    pattern = (
+        r"\b(?:is|was|are|'s) (?:my|our)\b|\b(?:did|am|was) (?:i|we)\b|我们?的"
+        r"|我们?.{0,6}(?:决定|选|说过|提到)"
+    )
     return bool(re.search(pattern, question, re.IGNORECASE)) and not _ABOUT_A_RULE.search(question)
 
 
@@ -110,6 +122,7 @@ def _word(fact: Fact, language: str) -> str:
 
 def word_fact(phrase: str, fact: Fact, language: str) -> str:
     spaced = language == "zh" and fact.value[0].isascii()
-    return say(
-        phrase, language, label=translated(fact.label, language), value=" " * spaced + fact.value
+    label = translated(fact.label, language)
+    return say(phrase, language, label=label, value=" " * spaced + fact.value).replace(
+        "的最", "最", 1
     )

@@ -19,7 +19,8 @@ from helpers.model.skills.words import is_question, terms
 __all__ = ["Call", "Reply", "compose_reply"]
 
 _MENTIONS_A_FILE = re.compile(
-    r"\b(?:this|the|that|attached) (?:image|picture|photo|pdf|audio|attachment)|图片|图中|图里|这张图|照片|附件",
+    r"\b(?:this|the|that|attached) (?:image|picture|photo|pdf|audio|attachment)|图片|图中|图里"
+    r"|这张图|照片|附件",
     re.I,
 )
 _WANTS_JSON = re.compile(
@@ -72,7 +73,7 @@ def _reply(
     if tools and text is None:
         calls, blocked = tool_calls.next_calls(chat, tools)
         if not calls and not chat.results and not (text := documents.answer(chat, exact_only=True)):
-            calls = tool_calls.search_call(chat, tools)
+            calls = [] if blocked else tool_calls.search_call(chat, tools)
         if calls:
             return Reply(calls=tuple(calls))
         if blocked and not text:
@@ -88,7 +89,8 @@ def _reply(
 
 
 def _as_asked(chat: Conversation, text: str, shape: str | None) -> Reply:
-    if shape == "json_object" or _WANTS_JSON.search(f"{chat.system}\n{chat.latest.text}"):
+    prompt = f"{chat.system}\n{chat.latest.text}".lower()
+    if shape == "json_object" or ("json" in prompt and _WANTS_JSON.search(prompt)):
         return Reply(json.dumps(free_json(chat, text), ensure_ascii=False))
     return Reply(manners.shaped(text, chat))
 
@@ -125,7 +127,7 @@ def _answer(chat: Conversation) -> str:
         return _about_files(chat)
     if is_about_the_past(question):
         return say("not_said", language)
-    if is_follow_up(question) and len(chat.questions) == 1:
+    if is_follow_up(question) and not chat.previous_question:
         return say("which_topic", language)
     if is_question(question) and (text := manners.ordered_fallback(chat)):
         return text

@@ -3,14 +3,17 @@
 import re
 
 from helpers.model.skills.conversation import Call, Conversation, Message
-from helpers.model.skills.documents import COMES_CLOSE, best_passage, passages
+from helpers.model.skills.documents import COMES_CLOSE, best_passage
 from helpers.model.skills.labels import read_json, records
+from helpers.model.skills.passages import passages
 from helpers.model.skills.phrases import paragraph, say
+from helpers.model.skills.tool_choice import Tool
 from helpers.model.skills.words import broadened, sentences, terms, translated
 
 LONGEST_QUOTE, MOST_FIELDS, MOST_RECORDS = 300, 8, 5
 _ERROR = re.compile(
-    r"\W*(?:\w*(?:error|exception)\b|failed\b|unknown tool|no such tool|tool .{0,60}(?:failed|not found|rejected)"
+    r"\W*(?:\w*(?:error|exception)\b|failed\b|unknown tool|no such tool|tool .{0,60}(?:failed"
+    r"|not found|rejected)"
     r"|user rejected|错误|出错|.{0,20}失败|未知工具|没有名为)",
     re.IGNORECASE,
 )
@@ -86,7 +89,11 @@ def _in_words(result: Message, question: str, language: str) -> str:
         for v in call.arguments.values()
         if isinstance(v, str) and 0 < len(v) < 24 and v != question
     ]
-    if subjects and not any(subject.lower() in text.lower() for subject in subjects):
+    if (
+        subjects
+        and not Tool(call.name, "", {}).acts
+        and not any(subject.lower() in text.lower() for subject in subjects)
+    ):
         return say("about", language, subject=say("comma", language).join(subjects[:3]), text=text)
     return say("result", language, text=text) if re.fullmatch(r"-?[\d.,]+", text) else text
 
@@ -96,4 +103,9 @@ def word_results(chat: Conversation) -> str:
     has_data = any(read_json(result.text) for result in chat.results) and not any(
         map(has_failed, chat.results)
     )
-    return paragraph([say("found", chat.language)] * has_data + parts, chat.language)
+    acted = any(
+        result.answers and Tool(result.answers.name, "", {}).acts for result in chat.results
+    )
+    return paragraph(
+        [say("done" if acted else "found", chat.language)] * has_data + parts, chat.language
+    )

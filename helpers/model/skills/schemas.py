@@ -8,11 +8,14 @@ from helpers.model.skills import choices, values
 from helpers.model.skills.evidence import Evidence, Source, said
 from helpers.model.skills.limits import UnfillableError, blank_number, blank_text
 from helpers.model.skills.values import Field
-from helpers.model.skills.words import clauses, sentences
 
 # A schema may refer to itself, so both its depth and the work on it are bounded.
 DEEPEST, MOST_STEPS, MOST_ITEMS = 24, 20_000, 50
 _LIST_SEPARATOR = re.compile(r",(?!\d{3}) ?(?:and )?| and |[，、;；和]")
+_CUTS = [
+    re.compile(r"\. |[。\n]" + finer)
+    for finer in ("", "| and |[;；、和]", r"| and |[;；、和，:：]|,(?!\d{3})")
+]
 Schema = dict[str, Any]
 
 
@@ -124,24 +127,33 @@ class Filler:
         if "prefixItems" in whole.schema:
             return []
         item = self.field(whole.name, whole.schema.get("items"))
-        item = replace(item, schema={"description": whole.description} | item.schema)
+        item = Field(item.name, {"description": whole.description} | item.schema, item.type)
         for source in (source for source in evidence.sources if source.current):
-            found = []
-            for piece in _pieces(item, source)[:MOST_ITEMS]:
-                already = len(self.missing)
-                value = self._find(
-                    item, replace(evidence, sources=[piece], used=set()), depth + 1, required=True
-                )
-                blanks = self.missing[already:]
-                del self.missing[already:]
-                thin = isinstance(value, dict) and sum(map(bool, value.values())) < min(
-                    2, len(self.fields(item.schema))
-                )
-                if value is not None and not blanks and not thin and value not in found:
-                    found.append(value)
-            if found:
+            if item.type == "object":
+                # Cut the text ever finer, and keep the cut that yields most items.
+                cuts = [[said(p) for p in cut.split(source.text, MOST_ITEMS)] for cut in _CUTS]
+            else:
+                cuts = [_pieces(item, source, after_colon=evidence.vocabulary is not None)]
+            if found := max(
+                (self._items(item, pieces, evidence, depth) for pieces in cuts), key=len
+            ):
                 return found[: whole.schema.get("maxItems")]
         return []
+
+    def _items(
+        self, item: Field, pieces: list[Source], evidence: Evidence, depth: int
+    ) -> list[Any]:
+        found = []
+        least = min(2, len(item.schema.get("properties", ())))
+        for piece in pieces[:MOST_ITEMS]:
+            already = len(self.missing)
+            own = replace(evidence, sources=[piece], used=set(), vocabulary=item.terms)
+            value = self._find(item, own, depth + 1, required=True)
+            thin = isinstance(value, dict) and sum(map(bool, value.values())) < least
+            if value is not None and not self.missing[already:] and not thin and value not in found:
+                found.append(value)
+            del self.missing[already:]
+        return found
 
     def _blank(self, wanted: Field, evidence: Evidence, depth: int) -> Any:
         schema = wanted.schema
@@ -191,23 +203,16 @@ def _merged(inner: Schema, outer: Schema) -> Schema:
     return merged
 
 
-def _pieces(item: Field, source: Source) -> list[Source]:
-    """One source for each item of a list."""
-    if item.type == "object":
-        listed = [value for label, value in source.pairs if values.labelled(item, [(label, value)])]
-        parts = [c for s in sentences(source.text) for c in re.split(r" and |[;；、和]", s)]
-        if len(parts) == 1:
-            parts += [clause for clause in clauses(parts[0]) if clause != parts[0]]
-            parts = parts[1:] + parts[:1] if len(parts) > 3 else parts[:1]
-        return [said(text) for text in listed or parts[:MOST_ITEMS]]
+def _pieces(item: Field, source: Source, *, after_colon: bool) -> list[Source]:
+    """One source for each item of a list of plain values."""
     if "enum" in item.schema:
         texts = [str(option) for option in choices.mentioned(item.schema["enum"], source.text)]
-    elif listed_text := values.labelled(item, source.pairs):
-        texts = _LIST_SEPARATOR.split(listed_text)
+    elif listed := values.labelled(item, source.pairs):
+        texts = _LIST_SEPARATOR.split(listed)
     elif found := values.candidates(item, source.text):
         texts = [entity.text for entity in found]
     else:
-        tail = re.split(r"[:：]", source.text, maxsplit=1)[1:]
-        listed_text = values.after_its_name(item, source.text) or "".join(tail)
-        texts = _LIST_SEPARATOR.split(listed_text) if _LIST_SEPARATOR.search(listed_text) else []
+        tail = re.split(r"[:：]", source.text, maxsplit=1)[1:] if after_colon else []
+        listed = values.after_its_name(item, source.text) or "".join(tail)
+        texts = _LIST_SEPARATOR.split(listed) if _LIST_SEPARATOR.search(listed) else []
     return [Source(pairs=[(item.name, text.strip(" .。"))]) for text in texts if text.strip()]

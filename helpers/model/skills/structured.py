@@ -7,16 +7,19 @@ from helpers.model.skills.conversation import Conversation
 from helpers.model.skills.dates import stated_today
 from helpers.model.skills.evidence import Evidence, Source, background, returned, said
 from helpers.model.skills.labels import pairs, read_json
+from helpers.model.skills.phrases import is_own_phrase
 from helpers.model.skills.schemas import Filler
 from helpers.model.skills.words import terms
 
 _ANSWER_FIELDS = ("answer", "reply", "response", "回答", "答案")
 _ORDER = re.compile(
-    r"^(?:please )?(?:extract|parse|classify|fill|read|请?(?:从.{0,20})?(?:提取|抽取|解析))[^:：\n]{0,100}[:：]\s*",
+    r"^(?:please )?(?:extract|parse|classify|fill|read|请?(?:从.{0,20})?(?:提取|抽取"
+    r"|解析))[^:：\n]{0,100}[:：]\s*",
     re.I,
 )
 _KEYS = re.compile(
-    r"(?:\bkeys?|\bfields?|字段|键)(?: are|为|是|有|包括)?[:：]? ?([\w\"'`, 、，]{2,200})|包含([\w、 ]{2,80}?)字段"
+    r"(?:\bkeys?|\bfields?|字段|键)(?: are|为|是|有|包括)?[:：]? ?([\w\"'`, 、，]{2,200})"
+    r"|包含([\w、 ]{2,80}?)字段"
 )
 _NUMERIC = terms("amount price age quantity budget limit tax night")
 
@@ -34,7 +37,7 @@ def fill_schema(chat: Conversation, schema: dict[str, Any], answer: str) -> Any:
     ]
     attached = [file.transcript for file in chat.latest.attachments if file.transcript]
     sources[:0] = [Source(text, pairs(text), numbers=False) for text in attached]
-    if not answer.startswith(("I ", "我", "The documents")):
+    if not is_own_phrase(answer):
         sources.append(Source(answer, current=False))
     return Filler(schema).fill(Evidence(sources, chat.language, stated_today(chat.system)))
 

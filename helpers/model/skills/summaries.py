@@ -3,19 +3,24 @@
 import html
 import re
 
+from helpers.model.skills.caching import remembered
 from helpers.model.skills.conversation import Conversation, Message
 from helpers.model.skills.entities import entities
 from helpers.model.skills.facts import known_facts, sentence_facts
 from helpers.model.skills.labels import pairs, read_json
-from helpers.model.skills.phrases import as_sentence, paragraph, say
+from helpers.model.skills.phrases import as_sentence, is_own_phrase, paragraph, say
 from helpers.model.skills.recall import word_fact
 from helpers.model.skills.words import is_question, language_of, sentences, terms
 
-MOST_FACTS, MOST_NOTES = 24, 6
+# Notes are decisions and ids first; sentences that only hold a figure get fewer places.
+MOST_FACTS, MOST_NOTES, MOST_FIGURES = 24, 8, 3
+_MAY_ORDER = re.compile("[Ss]um|SUM|ecap|[Tt][Ll];?[Dd]|ondense|总结|概括|归纳|摘要")
 _ORDER = re.compile(
     r"\bsummari[sz]e\b|\bsum up\b|\brecap\b|\btl;?dr\b|\bcondense\b|messages to summarize"
-    r"|\b(?:write|create|give|update|extend|make|produce|provide|merge|rewrite|fold|distill)\b[^.\n]{0,60}\bsummary\b"
-    r"|(?:^|[请你，。\n]|帮我|简要|简单|话)(?:总结|概括|归纳)(?![：:])|(?:更新|生成|写|合并|压缩|整理|并入|扩充)[^。\n]{0,20}摘要",
+    r"|\b(?:write|create|give|update|extend|make|produce|provide|merge|rewrite|fold"
+    r"|distill)\b[^.\n]{0,60}\bsummary\b"
+    r"|(?:^|[请你，。\n]|帮我|简要|简单|话)(?:总结|概括|归纳)(?![：:])|(?:更新|生成|写|合并|压缩"
+    r"|整理|并入|扩充)[^。\n]{0,20}摘要",
     re.IGNORECASE,
 )
 _SPEAKER = re.compile(
@@ -31,29 +36,40 @@ _ROLES = {
     "系统": "system",
 }
 _HEADING = re.compile(
-    r"^(?:[\w ]{0,30}(?:summary|turns|messages|conversation|lines|text|摘要|对话|消息)[\w ]{0,30}[:：]\s*)+",
+    r"^(?:[\w ]{0,30}(?:summary|turns|messages|conversation|lines|text|摘要|对话"
+    r"|消息)[\w ]{0,30}[:：]\s*)+",
     re.I,
 )
 _STAGE_DIRECTION = re.compile(
-    r"^(?:you are|keep|preserve|include|reply|answer|respond|return|output|use|do not|\(?(?:none|empty)\)?\W*$"
+    r"^(?:you are|keep|preserve|include|reply|answer|respond|return|output|use|do not|\(?(?:none"
+    r"|empty)\)?\W*$"
     r"|你是|请?(?:务必)?保留|只输出|不要|不超过|（?暂?无）?$)",
     re.IGNORECASE,
 )
 _DECISION = re.compile(
-    r"decid|agreed|\bchose|go with|let's|we will|we'll|I will|I'll take|approved|confirmed|booked|cancelled|deadline"
-    r"|决定|确定|选定|同意|就订|已批准|已提交|已预订|截止",
+    r"decid|agreed|\bchose|go with|let's|we will|we'll|I'll take|deadline is"
+    r"|(?:was|were|been|it|we|I|they) (?:approved|confirmed|booked|cancelled|submitted|rejected)"
+    r"|决定|确定|选定|同意|就订|已(?:批准|提交|预订|取消)|批准了|截止",
     re.IGNORECASE,
 )
 _LENGTH = re.compile(r"(\d{1,4}) ?(?:个)?(words|字)", re.IGNORECASE)
 
 
+@remembered
+def _orders_a_summary(text: str) -> bool:
+    return bool(_MAY_ORDER.search(text) and _ORDER.search(text))
+
+
 def wants_summary(chat: Conversation) -> bool:
     text = chat.latest.text
-    if _ORDER.search(text[:400]) or _ORDER.search(text[-400:]) or "Messages to summarize:" in text:
+    if (
+        _orders_a_summary(text[:400])
+        or _orders_a_summary(text[-400:])
+        or "Messages to summarize:" in text
+    ):
         return True
-    # A system message that only says to summarise makes the rest of the request the material.
-    opening = " ".join(sentences(chat.system[:400])[:2])
-    return bool(_ORDER.search(opening)) and (
+    # A system message that opens by asking for summaries makes the rest the material.
+    return _orders_a_summary(" ".join(sentences(chat.system[:400])[:2])) and (
         len(sentences(text)) > 1 or not is_question(text) or len(chat.earlier) > 2
     )
 
@@ -121,9 +137,9 @@ def _importance(sentence: str, role: str) -> float:
         entity.kind
         for entity in entities(sentence, "id", "money", "date", "number", "name", "city")
     }
-    worth = 4 * bool(_DECISION.search(sentence)) + 3 * ("id" in kinds)
+    worth: float = 4 * bool(_DECISION.search(sentence)) + 3 * ("id" in kinds)
     worth += 1.5 * bool(kinds & {"money", "date", "number"}) + 0.5 * bool(kinds & {"name", "city"})
-    return worth * (0.6 if role == "assistant" else 1)
+    return worth * (0.6 if role in ("assistant", "tool") else 1)
 
 
 def summarise(chat: Conversation) -> str:
@@ -136,18 +152,19 @@ def summarise(chat: Conversation) -> str:
     questions = []
     for message in material:
         for sentence in sentences(message.text):
+            if is_own_phrase(sentence):
+                continue
             if is_question(sentence):
                 questions += [sentence] * (message.role == "user")
-            elif not sentence.startswith(
-                ("Your ", "你的", "Nice to meet", "很高兴")
-            ) and not sentence_facts(sentence):
+            elif not sentence.startswith(("Your ", "你的")) and not sentence_facts(sentence):
                 worth = _importance(sentence, message.role)
                 # Plain prose has no figures to go by, so its opening sentences stand for it.
                 notes[sentence] = worth or 0.1 * (len(material) == 1 and len(notes) < 2)
     position = {sentence: at for at, sentence in enumerate(notes)}
     ranked = sorted(filter(notes.__getitem__, notes), key=lambda s: (-notes[s], -position[s]))
     parts = [word_fact("users", fact, language) for fact in facts if terms(fact.label)]
-    parts += sorted(ranked[:MOST_NOTES], key=position.__getitem__)
+    room = min(MOST_NOTES, MOST_FIGURES + sum(worth > 2 for worth in notes.values()))
+    parts += sorted(ranked[:room], key=position.__getitem__)
     if questions:
         asked = re.sub(r"^(?:The user asked: |用户问过：)", "", questions[-1])
         parts.append(say("asked_about", language, text=asked))
@@ -159,7 +176,8 @@ def _within_length(parts: list[str], instructions: str, language: str) -> list[s
     """The first parts that fit a limit such as "at most 50 words" or 100 字以内."""
     if not (limit := _LENGTH.search(instructions)):
         return parts
-    room, kept = int(limit[1]), []
+    room = int(limit[1])
+    kept: list[str] = []
     for part in parts:
         room -= len(as_sentence(part, language)) if limit[2] == "字" else len(part.split())
         if room < 0 and kept:

@@ -1,5 +1,6 @@
 """The calls for this round. Each step is taken once a turn, so a tool loop always ends."""
 
+import json
 import re
 from collections import Counter
 from contextlib import suppress
@@ -7,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from helpers.model.skills import values
+from helpers.model.skills.caching import remembered
 from helpers.model.skills.conversation import Call, Conversation, is_follow_up
 from helpers.model.skills.dates import stated_today
 from helpers.model.skills.entities import Entity, entities
@@ -18,6 +20,7 @@ from helpers.model.skills.tool_choice import Step, Tool, plan, relevance
 from helpers.model.skills.words import is_question, terms
 
 MOST_CALLS = 20
+_LISTS = re.compile(r"[,，、和与跟]|还是|\b(?:and|or|vs)\b")
 _USES_A_RESULT = re.compile(
     r"\b(?:result|that|it|there|their|his|her)\b|结果|那里|那边|当地|[他她]", re.I
 )
@@ -48,7 +51,7 @@ def _attempt(
     evidence = Evidence(sources, chat.language, stated_today(chat.system), vocabulary)
     filler = Filler(tool.parameters)
     calls = [Call(tool.name, filler.fill(evidence))]
-    if several := _several(filler, evidence, own):
+    if any(_LISTS.search(s.text) for s in own) and (several := _several(filler, evidence, own)):
         calls = []
         for entity in several[:MOST_CALLS]:
             pieces = re.split(r",(?!\d{3})| and |[，、和;；]", entity.sentence)
@@ -61,12 +64,9 @@ def _attempt(
             narrowed = replace(evidence, sources=first + rest, used=set(several) - {entity})
             calls.append(Call(tool.name, Filler(tool.parameters).fill(narrowed)))
     # A lookup may try the first of an enum's values; an act never runs on a guess.
-    enums = {
-        field.name
-        for field in filler.fields(tool.parameters)
-        if "enum" in field.schema and field.kind != "city"
-    }
-    return Attempt(tool, calls, [name for name in filler.missing if tool.acts or name not in enums])
+    fields = filler.fields(tool.parameters) if filler.missing and not tool.acts else ()
+    guessable = {field.name for field in fields if "enum" in field.schema and field.kind != "city"}
+    return Attempt(tool, calls, [name for name in filler.missing if name not in guessable])
 
 
 def _several(filler: Filler, evidence: Evidence, sources: list[Source]) -> list[Entity]:
@@ -74,13 +74,9 @@ def _several(filler: Filler, evidence: Evidence, sources: list[Source]) -> list[
     fields = [field for field in filler.fields(filler.root) if field.type in ("string", "integer")]
     for field in fields:
         if field.kind in ("city", "id", "name", "other", "date", "email"):
-            wanted = replace(field, name="name", schema={}) if field.kind == "other" else field
+            wanted = values.Field("name", {}, "string") if field.kind == "other" else field
             found = next(filter(None, (values.candidates(wanted, s.text) for s in sources)), [])
-            listed = [
-                e
-                for e in found
-                if re.search(r"(?:,|\b(?:and|or|vs)\b|[，、和与跟]|还是)[^,]{0,12}$", e.before)
-            ]
+            listed = [e for e in found if _LISTS.search(e.before[-28:])]
             only_one = sum(other.kind == field.kind for other in fields) == 1
             if only_one and found and found[0] in evidence.used:
                 several = {
@@ -96,10 +92,10 @@ def _several(filler: Filler, evidence: Evidence, sources: list[Source]) -> list[
 def _steps(chat: Conversation, tools: list[Tool]) -> list[Step]:
     if steps := plan(tools, chat.question):
         return steps
-    previous = "".join(chat.questions[-2:-1])
+    previous = chat.previous_question
     was_asked = bool(chat.earlier) and chat.earlier[-1].text.startswith(("To use ", "要调用 "))
     if was_asked and not is_question(chat.latest.text):
-        asked = next(filter(None, (plan(tools, q) for q in reversed(chat.questions[:-1]))), [])
+        asked = next(filter(None, (plan(tools, q) for q in chat.earlier_questions)), [])
         return [Step(step.tool, f"{chat.latest.text}\n{step.text}") for step in asked[-1:]]
     if is_follow_up(chat.question):
         lookups = [step.tool for step in plan(tools, previous) if not step.tool.acts]
@@ -124,47 +120,48 @@ def _supplier(chat: Conversation, blocked: Attempt, tools: list[Tool]) -> Attemp
     return None
 
 
+def _resolved(
+    chat: Conversation, step: Step, others: list[Tool], *, alone: bool, busy: bool
+) -> Attempt | None:
+    """A step filled as well as it can be now; None when it should wait for this round's results."""
+    attempt = _attempt(chat, step, alone=alone, history=False)
+    if not attempt.missing and not chat.transcripts:
+        return attempt
+    # The city "where E1024 works" must not be taken from what the user said about themselves.
+    about_another = bool(entities(step.text, "id", "name")) and not step.tool.acts
+    if attempt.missing and busy and (about_another or _USES_A_RESULT.search(step.text)):
+        return None
+    with_history = _attempt(chat, step, alone=alone)
+    if attempt.missing and (with_history.missing or about_another):
+        return _supplier(chat, attempt, others) or with_history
+    return with_history
+
+
 def next_calls(chat: Conversation, tools: list[Tool]) -> tuple[list[Call], Attempt | None]:
-    """The calls to make now; when there are none, also a step that lacks an argument, if any."""
-    made = Counter(result.answers.name for result in chat.results if result.answers)
-    done = [result.answers for result in chat.results]
-    steps, seen = _steps(chat, tools), Counter[str]()
-    ready: list[Attempt] = []
-    blocked: list[Attempt] = []
-    for step in steps:
-        seen[step.tool.name] += 1
-        # "Check the limit, then submit": the act waits for what was asked before it.
-        waits = bool(step.tool.acts and (blocked or any(not a.tool.acts for a in ready)))
-        stopped = step.tool.acts and any(map(has_failed, chat.results))
-        with suppress(UnfillableError):
-            if not waits and not stopped and len(chat.results) < MOST_CALLS * 2:
-                attempt = _attempt(chat, step, alone=len(steps) == 1, history=False)
-                if attempt.missing or chat.transcripts:
-                    unused = [
-                        tool for tool in tools if tool is not step.tool and not made[tool.name]
-                    ]
-                    about_another = entities(step.text, "id", "name") and not step.tool.acts
-                    if (
-                        attempt.missing
-                        and ready
-                        and (about_another or _USES_A_RESULT.search(step.text))
-                    ):
-                        continue
-                    full = _attempt(chat, step, alone=len(steps) == 1)
-                    if not made[step.tool.name] and (full.missing or about_another):
-                        full = _supplier(chat, attempt, unused) or full
-                    attempt = full
-                if (
-                    made[attempt.tool.name] >= seen[step.tool.name] + len(attempt.calls) - 1
-                    and attempt.tool is step.tool
-                ):
-                    continue
-                (blocked if attempt.missing else ready).append(attempt)
+    """The calls to make now, and a step that lacks an argument, if there is one."""
+    done = [result.answers for result in chat.results if result.answers]
+    made, seen = Counter(call.name for call in done), Counter[str]()
+    steps = _steps(chat, tools) if len(done) < 2 * MOST_CALLS else []
     calls: list[Call] = []
-    for call in (call for attempt in ready for call in attempt.calls):
-        if call not in calls and call not in done:
-            calls.append(call)
-    return calls, next(iter(blocked), None)
+    blocked: Attempt | None = None
+    looking = False
+    for step in steps:
+        name = step.tool.name
+        # "Check the limit, then submit": an act waits for the look-ups before it, and for success.
+        if step.tool.acts and (looking or blocked or any(map(has_failed, chat.results))):
+            continue
+        others = [] if made[name] else [t for t in tools if t is not step.tool and not made[t.name]]
+        with suppress(UnfillableError):
+            attempt = _resolved(chat, step, others, alone=len(steps) == 1, busy=bool(calls))
+            seen[name] += len(attempt.calls) if attempt else 1
+            if not attempt or made[name] >= seen[name]:
+                continue
+            if attempt.missing:
+                blocked = blocked or attempt
+                continue
+            calls += (call for call in attempt.calls if call not in done and call not in calls)
+            looking |= bool(calls) and not attempt.tool.acts
+    return calls, blocked
 
 
 def search_call(chat: Conversation, tools: list[Tool]) -> list[Call]:
@@ -179,7 +176,7 @@ def search_call(chat: Conversation, tools: list[Tool]) -> list[Call]:
 
 
 def closing_tool(chat: Conversation, tools: list[Tool]) -> Tool:
-    """The tool for a call that must be made: a schema for the final answer, or else the best fit."""
+    """The tool for a call that must be made: a schema for the final answer, or the best fit."""
     called = {result.answers.name for result in chat.results if result.answers}
     return max(
         tools,
@@ -198,8 +195,12 @@ def forced_calls(chat: Conversation, tool: Tool) -> list[Call]:
 
 def read_tools(body: dict[str, Any]) -> list[Tool]:
     functions = (tool.get("function") for tool in body.get("tools") or ())
-    return [
-        Tool(f["name"], str(f.get("description") or ""), f.get("parameters") or {})
-        for f in functions
-        if isinstance(f, dict)
-    ]
+    return [_tool(json.dumps(function)) for function in functions if isinstance(function, dict)]
+
+
+@remembered
+def _tool(definition: str) -> Tool:
+    function = json.loads(definition)
+    return Tool(
+        function["name"], str(function.get("description") or ""), function.get("parameters") or {}
+    )

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from helpers.model.skills import lexicon
+from helpers.model.skills.caching import remembered
 from helpers.model.skills.choices import affirmed_and_denied
-from helpers.model.skills.entities import entities, expression_in
+from helpers.model.skills.entities import expression_in
 from helpers.model.skills.facts import sentence_facts
 from helpers.model.skills.words import (
     Terms,
@@ -30,19 +32,29 @@ _SIMILAR_ACTS = (
     terms("save create add remind"),
 )
 _ASKS_HOW = re.compile(
-    r"\bhow (?:do|can|to|should|long|soon)\b|^(?:who|when|what|which|why|was|has|did|is|are|should|can i|may i|do i)\b"
+    r"\bhow (?:do|can|to|should|long|soon)\b|^(?:who|when|what|which|why|was|has|did|is|are|should"
+    r"|can i|may i|do i)\b"
     r"|怎么|如何|谁|了[吗没]|多久|什么时候|能.{0,12}吗|是否",
+    re.IGNORECASE,
+)
+_NOUN_AS_ORDER = re.compile(
+    r"(?:^|please |to |you )(?:file|log|open|put in|place|order|claim|reimburse|email|request"
+    r"|set)\b"
+    r"|(?:帮我|我[要想]|请|给我)(?:报销|请)|[发寄].{0,3}邮件|开.{0,4}工单",
     re.IGNORECASE,
 )
 _ASKS_FOR_HELP = re.compile(r"\b(?:can|could|would|will) you\b|帮我|麻烦", re.IGNORECASE)
 # Words of so many requests and descriptions that one of them alone points to no tool.
 _COMMON = terms(
-    "city date day name id time amount limit category employee company price person unit cny night annual"
+    "city date day name id time amount limit category employee company price person unit cny "
+    "night annual"
 )
 _JOINT = re.compile(
-    r"((?:,(?!\d{3})|[;；，、]| and\b| then\b| also\b|和|以及|并且?|然后|再(?!见)|顺便|还有(?![多几]))+ ?)",
+    r"((?:,(?!\d{3})|[;；，、]| and\b| then\b| also\b|和|以及|并且?|然后|再(?!见)|顺便"
+    r"|还有(?![多几]))+ ?)",
     re.IGNORECASE,
 )
+_CURRENCIES = frozenset(map(str.lower, lexicon.CURRENCIES))
 _SYMBOLS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 
 
@@ -71,7 +83,7 @@ class Tool:
 
     @cached_property
     def acts(self) -> Terms:
-        """What the tool does to the world: the verb that its name, or else its description, opens with."""
+        """What it does to the world: the verb that opens its name, or else its description."""
         verb = re.split(r"[_\-.]|(?<=[a-z])(?=[A-Z])", self.name)[0]
         if verb.lower() in (
             "file",
@@ -107,6 +119,7 @@ class Step:
     text: str  # the part of the request that asks for it
 
 
+@remembered
 def _asked(text: str) -> Terms:
     asked = terms(text)
     if expression := expression_in(text) if any(map(str.isdigit, text)) else None:
@@ -118,7 +131,7 @@ def _asked(text: str) -> Terms:
         asked |= {"add"}
     if re.search(r"\bproduct of\b", text):
         asked |= {"multiply"}
-    if len(entities(text, "currency")) > 1 and re.search(r" (?:in|to|into) |[是等合]", text):
+    if len(asked & _CURRENCIES) + ("$" in text) > 1:
         asked |= {"convert", "currency"}
     if re.search(r"\bwho\b|谁", text, re.IGNORECASE):
         asked |= {"employee"}
@@ -127,11 +140,7 @@ def _asked(text: str) -> Terms:
 
 def _is_ordered(tool: Tool, text: str) -> bool:
     affirmed = affirmed_and_denied(text)[0]
-    if re.search(
-        r"(?:^|please |to |you )(?:file|log|open|put in|place|order|claim|reimburse|email|request|set)\b|(?:帮我|我[要想]|请|给我)(?:报销|请)|[发寄].{0,3}邮件|开.{0,4}工单",
-        text,
-        re.I,
-    ):
+    if _NOUN_AS_ORDER.search(text):
         affirmed |= {"send" if re.search("email|邮件", text, re.IGNORECASE) else "submit"}
     accepted = tool.acts.union(*(group for group in _SIMILAR_ACTS if group & tool.acts))
     only_asks = _ASKS_HOW.search(text) and not _ASKS_FOR_HELP.search(text)
@@ -222,7 +231,7 @@ def plan(tools: list[Tool], question: str) -> list[Step]:
                 steps[-1] = Step(steps[-1].tool, steps[-1].text + (joint or " ") + piece)
             else:
                 lead += (joint or " ") + piece
-    # "The hotel bill came to 480, please submit it" asks for one thing, not for a hotel look-up too.
+    # "The hotel bill came to 480, please submit it" does not ask for a hotel look-up too.
     if any(step.tool.acts for step in steps):
         steps = [
             s

@@ -1,15 +1,15 @@
 """Finding the value of one field, such as `city` or `amount`, in one text."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 from helpers.model.skills.entities import Entity, entities, expression_in, places
-from helpers.model.skills.words import Terms, clauses, sentences, terms, tokens
+from helpers.model.skills.words import Terms, clauses, is_question, sentences, terms, tokens
 
 # A text field's kind, by the words of its name or else of its description. The first match wins.
 _KINDS = (
+    ("other", "topic"),
     ("email", "email"),
     ("phone", "phone"),
     ("url", "url uri link"),
@@ -27,7 +27,7 @@ _KINDS = (
         "name employee person customer manager seller company user username recipient author who",
     ),
 )
-_KIND_WORDS = [(kind, terms(words) | set(words.split())) for kind, words in _KINDS]
+_KIND_WORDS = [(kind, frozenset(words.split())) for kind, words in _KINDS]
 _ENTITY_KINDS = {"number": ("money", "number"), "name": ("name",), "id": ("id",)}
 _SOURCE = frozenset({"from", "origin", "start", "base"})
 _TARGET = frozenset({"to", "destination", "end", "target", "arrival"})
@@ -38,7 +38,8 @@ _OWNERS = terms(
     "employee expense invoice order customer ticket flight train product project room contract"
 )
 _PROSE = re.compile(
-    r"(?:[:：](?!\d)|\bsaying\b|\bthat says\b|\bthat\b|\babout\b|内容是|[说]|提醒我|\bremind me to\b) ?(.{2,})",
+    r"(?:[:：](?!\d)|\bsaying\b|\bthat says\b|\bthat\b|\babout\b|内容是|[说]|提醒我"
+    r"|\bremind me to\b) ?(.{2,})",
     re.I,
 )
 _REASON = re.compile(
@@ -46,38 +47,28 @@ _REASON = re.compile(
 )
 
 
-@dataclass(frozen=True)
 class Field:
-    name: str
-    schema: dict[str, Any]
-    type: str
+    def __init__(self, name: str, schema: dict[str, Any], json_type: str) -> None:
+        self.name, self.schema, self.type = name, schema, json_type
+        self.description = str(schema.get("description", ""))
+        self.terms = terms(name)
+        self.words = self.terms.union(name.lower().split("_"))
+        if json_type in ("number", "integer") and "id" not in self.terms:
+            self.kind = "number"
+        else:
+            described = self.description[:80]
+            self.kind = _text_kind(self.words, str(schema.get("format", ""))[:20], described)
 
-    @cached_property
-    def terms(self) -> Terms:
-        return terms(self.name)
 
-    @cached_property
-    def words(self) -> Terms:
-        return self.terms.union(self.name.lower().split("_"))
-
-    @cached_property
-    def description(self) -> str:
-        return str(self.schema.get("description", ""))
-
-    @cached_property
-    def kind(self) -> str:
-        if self.type in ("number", "integer") and not self.terms & {"id"}:
-            return "number"
-        format_words = frozenset(str(self.schema.get("format", "")).split("-"))
-        described = terms(re.split(r"[,，(（.。]| of | to | for ", self.description)[0])
-        for words in (format_words, self.words, described):
-            for kind, signs in _KIND_WORDS:
-                # A product's name is not a person's.
-                if words & signs and not (
-                    kind == "name" and words & {"product", "file", "project"}
-                ):
-                    return kind
-        return "city" if self.name in ("from", "to") else "other"
+@lru_cache(maxsize=1024)
+def _text_kind(name: Terms, text_format: str, description: str) -> str:
+    described = terms(re.split(r"[,，(（.。]| of | to | for ", description)[0])
+    for words in (frozenset(text_format.split("-")), name, described):
+        for kind, signs in _KIND_WORDS:
+            # A product's name is not a person's.
+            if words & signs and not (kind == "name" and words & {"product", "file", "project"}):
+                return kind
+    return "city" if name in ({"from"}, {"to"}) else "other"
 
 
 def labelled(field: Field, pairs: list[tuple[str, str]]) -> str | None:
@@ -99,7 +90,7 @@ def labelled(field: Field, pairs: list[tuple[str, str]]) -> str | None:
         elif (own < key and own != {"name"}) or (key < own and key - {"name", "date", "amount"}):
             fit = 2 - 0.1 * len(key ^ own) - ("tax" in key - own)
         elif key <= described and key - {"name", "id"} and not key & _OWNERS:
-            fit = 0.5
+            fit = 1
         elif field.kind == "date" and key == {"date"} and not field.words & (_SOURCE | _TARGET):
             fit = 0.5
         else:
@@ -111,8 +102,12 @@ def labelled(field: Field, pairs: list[tuple[str, str]]) -> str | None:
 
 def candidates(field: Field, text: str) -> list[Entity]:
     """The entities of the field's kind, less those that the text gives another meaning."""
+    if field.name in ("to", "from", "recipient") and (emails := entities(text, "email")):
+        return emails
     if field.kind == "city":
         return places(text)
+    if field.kind in ("other", "query", "reason", "prose", "expression"):
+        return []
     found = entities(text, *_ENTITY_KINDS.get(field.kind, (field.kind,)))
     if field.kind == "id":
         found = found or [e for e in entities(text, "number") if e.label & (field.terms | {"id"})]
@@ -167,9 +162,10 @@ def wording(field: Field, text: str) -> str | None:
     if field.kind == "reason" and (reasons := _REASON.findall(text)):
         return str(reasons[-1]).strip(" .")
     if field.kind == "prose":
-        if quoted:
+        match = _PROSE.search(text)
+        if quoted and ("title" in field.terms or not match or quoted[-1] in match[1]):
             return quoted[0 if "title" in field.terms else -1]
-        return match[1].strip() if (match := _PROSE.search(text)) else None
+        return match[1].strip() if match else None
     return None
 
 
@@ -183,5 +179,5 @@ def after_its_name(field: Field, text: str) -> str | None:
                         r"(?: is| was|是|为|叫) ?(.{1,60}?)[.。]?$", clause[token.end :]
                     )
                 ):
-                    return match[1]
+                    return None if is_question(match[1]) else match[1]
     return None

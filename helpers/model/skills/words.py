@@ -1,20 +1,22 @@
 """Text as sentences, clauses and terms. A term is the same for synonyms, in either language."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from helpers.model.skills import lexicon
+from helpers.model.skills.caching import remembered
 
-HAN = "\u4e00-\u9fff"
+# Any letter beyond Latin-1. The range of Chinese characters itself is slow to compile.
+HAN = r"[^\W\x00-\xff]"
 # Longer "sentences" are cut, which bounds what any pattern or cache can cost.
 LONGEST_SENTENCE = 600
 CODE = r"(?<![A-Za-z0-9])[A-Za-z]{1,8}[-_]?\d[0-9A-Za-z]{0,24}(?:-[0-9A-Z]{1,12}){0,4}"
 Terms = frozenset[str]
 
-_WORD = re.compile(rf"({CODE})|([{HAN}]+)|(?i:xi'an)|[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])")
-_HAN = re.compile(f"[{HAN}]")
+_WORD = re.compile(rf"({CODE})|({HAN}+)|(?i:xi'an)|[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])")
+_HAN = re.compile("[\u4e00-\u9fff]")
 _LATIN = re.compile(r"(?<![\w-])[A-Za-z]+(?![\w-])")
 _SENTENCE_END = re.compile(
     r"(?<=[。！？])(?![”」])|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|No|no)\.)(?<!e\.g\.)\s+|\n"
@@ -22,8 +24,10 @@ _SENTENCE_END = re.compile(
 _CLAUSE_END = re.compile(r"[;；，]|,(?!\d{3})(?! \d{4}\b)| (?:and|but) (?=(?:I|i|my|the user)\b)")
 _ASKING = re.compile(
     r"[?？]\W{0,3}$|[吗呢]\W{0,3}$|什么|多少|多久|怎[么样]|如何|哪|谁|是否|能否|啥|(.)不\1|有没有"
-    r"|几[天点号个岁晚]|^\W{0,3}(?:(?:and|so|also|please) )?(?:what|which|who|where|when|why|how"
-    r"|tell me|remind me|explain|(?:do|does|did|is|are|can|could|should|may) (?:i|we|you|the|my))\b"
+    r"|几[天点号个岁晚]|^\W{0,3}(?:(?:and|so|also|please) |\w+, )?(?:what|which|who|where|when"
+    r"|why|how"
+    r"|tell me(?! a )|remind me|explain|(?:do|does|did|is|are|can|could|should|may) (?:i|we|you"
+    r"|the|my))\b"
     r"|^请?(?:告诉我|介绍)",
     re.IGNORECASE,
 )
@@ -35,11 +39,12 @@ class Token(NamedTuple):
     end: int
 
 
+@lru_cache(maxsize=8192)
 def _stem(word: str) -> str:
     word = word.lower()
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
-    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "news")):
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
         word = word[:-1]
     for ending in ("ing", "ed"):
         if word.endswith(ending) and len(word) > len(ending) + 2:
@@ -47,29 +52,36 @@ def _stem(word: str) -> str:
             break
     if len(word) > 3 and word[-1] == word[-2]:
         word = word[:-1]
-    return word.removesuffix("e") if len(word) > 4 else word
+    return word.removesuffix("e") if len(word) > 3 else word
 
 
-def _entry(word: str) -> str:
-    return "-".join(map(_stem, word.split("-")))
+def _learn(words: Iterable[str], *meaning: str) -> None:
+    for word in words:
+        _MEANINGS[word.lower()] = meaning
+        stem = "-".join(map(_stem, word.split("-")))
+        # "times" and "time" share a stem, which goes to the shorter word.
+        if len(word) < _STEMS.get(stem, (99, ()))[0] or not any(_STEMS[stem][1]):
+            _STEMS[stem] = (len(word), meaning)
 
 
-_MEANINGS: dict[str, tuple[str, ...]] = {_entry(word): ("",) for word in lexicon.FILLERS.split()}
+_MEANINGS: dict[str, tuple[str, ...]] = {}
+_STEMS: dict[str, tuple[int, tuple[str, ...]]] = {}
 _CHINESE: dict[str, str] = {}
 _BROADER: dict[str, list[str]] = {}
+_learn(lexicon.FILLERS.split(), "")
 for _line in lexicon.IDEAS.strip().splitlines():
     _synonyms, _hints = (part.split() for part in _line.partition(">")[::2])
-    _MEANINGS.update({_entry(word): (_synonyms[0],) for word in _synonyms})
+    _learn(_synonyms, _synonyms[0])
     _CHINESE[_synonyms[0]] = next(word for word in _synonyms if not word.isascii())
     _BROADER[_synonyms[0]] = _hints
 _names = lexicon.CITIES.split()
 for _english, _chinese in zip(_names[::2], _names[1::2], strict=True):
-    _city = "city:" + _english.replace("-", " ")
-    _MEANINGS[_entry(_english)] = _MEANINGS[_chinese] = (_city,)
+    _learn((_english, _chinese), _city := "city:" + _english.replace("-", " "))
     _CHINESE[_city] = _chinese
 for _code, _spellings in lexicon.CURRENCIES.items():
-    _MEANINGS.update({_entry(word): (_code.lower(),) for word in _spellings.split()})
-_MEANINGS.update({_entry(word): tuple(ideas.split()) for word, ideas in lexicon.COMPOUNDS.items()})
+    _learn(_spellings.split(), _code.lower())
+for _word, _ideas in lexicon.COMPOUNDS.items():
+    _learn([_word], *_ideas.split())
 _COMPOUND_NAMES = {
     frozenset(ideas.split()): word for word, ideas in lexicon.COMPOUNDS.items() if " " in ideas
 }
@@ -83,8 +95,9 @@ def has_chinese(text: str) -> bool:
     return _HAN.search(text) is not None
 
 
+@remembered
 def language_of(text: str) -> str | None:
-    """ "zh" or "en", or None for a text with no words, such as a bare id."""
+    """The language code, or None for a text with no words, such as a bare id."""
     sample = text[:300] + text[-300:]
     chinese, english = len(_HAN.findall(sample)), len(_LATIN.findall(sample))
     if not chinese and not english:
@@ -92,19 +105,21 @@ def language_of(text: str) -> str | None:
     return "zh" if chinese >= english else "en"
 
 
-def sentences(text: str) -> list[str]:
-    return [
+@remembered
+def sentences(text: str) -> tuple[str, ...]:
+    return tuple(
         piece
         for whole in _SENTENCE_END.split(text)
         for start in range(0, len(whole), LONGEST_SENTENCE)
         if (piece := whole[start : start + LONGEST_SENTENCE].strip())
-    ]
+    )
 
 
 def clauses(sentence: str) -> list[str]:
     return [clause for part in _CLAUSE_END.split(sentence) if (clause := part.strip())]
 
 
+@remembered
 def is_question(sentence: str) -> bool:
     return _ASKING.search(sentence) is not None
 
@@ -127,28 +142,30 @@ def _chinese_tokens(run: str, offset: int) -> Iterator[Token]:
 @lru_cache(maxsize=4096)
 def tokens(sentence: str) -> tuple[Token, ...]:
     found: list[Token] = []
-    previous = Token("", -9, -9)
+    previous, previous_end = "", -9
     for match in _WORD.finditer(sentence):
-        if match[1]:
-            found.append(Token("id:" + match[1].upper(), *match.span()))
-        elif match[2]:
-            found += _chinese_tokens(match[2], match.start())
-        elif match[0] == "IT":
-            found.append(Token("it", *match.span()))
+        word, (start, end) = match[0], match.span()
+        if match.lastindex == 1:
+            found.append(Token("id:" + word.upper(), start, end))
+        elif match.lastindex == 2:
+            found += _chinese_tokens(word, start)
+        elif word == "IT":
+            found.append(Token("it", start, end))
         else:
-            word = Token(_stem(match[0]), *match.span())
-            phrase = f"{previous.term}-{word.term}"
-            if phrase in _MEANINGS and word.start - previous.end == 1:
-                found[-1] = Token(_MEANINGS[phrase][0], previous.start, word.end)
+            stem = _stem(word)
+            if start - previous_end == 1 and (phrase := _STEMS.get(f"{previous}-{stem}")):
+                found[-1] = Token(phrase[1][0], found[-1].start, end)
             else:
-                found += (word._replace(term=t) for t in _MEANINGS.get(word.term, (word.term,)))
-            previous = word
+                for term in _MEANINGS.get(word.lower()) or _STEMS.get(stem, (0, (stem,)))[1]:
+                    found.append(Token(term, start, end))
+            previous, previous_end = stem, end
     return tuple(found)
 
 
+@remembered
 def terms(text: str) -> Terms:
     pieces = sentences(text) if len(text) > LONGEST_SENTENCE else (text,)
-    return frozenset(token.term for piece in pieces for token in tokens(piece) if token.term)
+    return frozenset([token.term for piece in pieces for token in tokens(piece) if token.term])
 
 
 def broadened(found: Terms) -> Terms:
