@@ -15,18 +15,20 @@ from helpers.grading.intake.notebooks import Cell, Notebook
 from helpers.grading.intake.tree import MANIFEST, MANIFEST_FORMAT
 
 REMOVED = "KEY-REMOVED"
-_SECRET_NAME = r"(?:api[-_]?key|access[-_]?key|_key|secret|_token|password)"
+_SECRET_NAME = r"(?:key|secret|token|password)"
 _KEY_SHAPES = re.compile(
     r"(?<![A-Za-z\d])(?:sk-|lsv2_|gsk_|xai-|hf_|gh[pous]_|github_pat_|tvly-|AIza|AKIA)"
     r"(?=[\w-]*[\dA-Z])[\w-]{16,}|(?<![A-Za-z\d])[\da-f]{32}\.[A-Za-z\d]{16}",
     re.A,
 )
-# A key of no known shape, where one is plainly meant: api_key="…", %env X_API_KEY=…, Bearer …
+# A key of no known shape, where one is plainly meant.
 _KEY_PLACES = re.compile(
-    rf"""((?:{_SECRET_NAME}["']?\]?(?:\s*:\s*str)?\s*[=:,]\s*(?:SecretStr\()?["']|"""
-    rf"""Bearer +|^[%!# ]*(?:env|export|set) +\w*{_SECRET_NAME}[= ]["']?))"""
-    rf"""(?=[\w.+/=-]*\d)[\w.+/=-]{{12,}}""",
-    re.I | re.M | re.A,
+    rf"""(
+        {_SECRET_NAME} ["']? \]? (?:\ ?:\ ?str)? \ *[=:,]\s* (?:SecretStr\()? ["']  # api_key="…"
+      | (?-i:_KEY|_TOKEN|_SECRET) [=\ ]  # a line of .env, or %env
+      | Bearer\ +
+    ) (?=[\w.+/=-]*\d) [\w.+/=-]{{16,}}""",
+    re.IGNORECASE | re.ASCII | re.VERBOSE,
 )
 
 

@@ -1,5 +1,6 @@
 """Reads the text of a notebook or a .py export. Outputs and metadata count for nothing."""
 
+import ast
 import json
 import re
 import sys
@@ -18,6 +19,10 @@ _DEFINITION = re.compile(r"^[ \t]*(?:async[ \t]+)?def[ \t]+(\w+)|^(\w+)[ \t]*=(?
 _LANGUAGE = re.compile(r"""^set_language\(["'](en|zh)""", re.M)
 _WRITTEN = re.compile(r"<!--\s*written:\s*(\w+)\s*-->")
 _WRITTEN_AS_COMMENT = re.compile(r"^# ?<!--\s*written:.*\n(?:#.*\n?)*", re.M)
+_CELL_MAGIC = re.compile(
+    r"""^get_ipython\(\)\.run_cell_magic\('(\w+)', '[^'\n]*', ((['"])(?:\\.|(?!\3)[^\\\n])*+\3)\)$""",
+    re.M,
+)
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 
 
@@ -99,10 +104,18 @@ def _script_cells(content: bytes) -> Iterator[Cell]:
         raise Unreadable(_("the file is not UTF-8 text")) from None
     if "\0" in text:
         raise Unreadable(_("the file is not UTF-8 text"))
-    for part in _CELL_MARK.split(text):
+    for part in _CELL_MARK.split(_CELL_MAGIC.sub(_as_cell, text)):
         yield Cell("code", sys.intern(part.strip("\n")))
         for comment in _WRITTEN_AS_COMMENT.findall(part):
             yield Cell("markdown", re.sub(r"(?m)^# ?", "", comment))
+
+
+def _as_cell(magic: re.Match[str]) -> str:
+    """An export keeps a `%%time` cell as a string."""
+    try:
+        return f"%%{magic[1]}\n{ast.literal_eval(magic[2])}"
+    except (SyntaxError, ValueError):
+        return magic[0]
 
 
 @cache

@@ -44,8 +44,6 @@ def read_cell(text: str, lazy_annotations: bool = False) -> tuple[Statement, ...
     for node in parse_cell(text):
         if isinstance(node, Broken):
             found.append(_broken(node))
-        elif body := _exported_cell_magic(node):
-            found += read_cell(body, lazy_annotations)
         else:
             source = "\n".join(lines[node.lineno - 1 : node.end_lineno])
             try:
@@ -58,19 +56,6 @@ def read_cell(text: str, lazy_annotations: bool = False) -> tuple[Statement, ...
 def _broken(fault: Broken) -> Statement:
     names = frozenset("".join(found) for found in _DEFINITION.findall(fault.text))
     return Statement(fault.text, fault.first_line, fault, sets=names)
-
-
-def _exported_cell_magic(node: ast.stmt) -> str:
-    """A .py export keeps a `%%time` cell as a string."""
-    match node:
-        case ast.Expr(
-            ast.Call(
-                ast.Attribute(attr="run_cell_magic"),
-                [ast.Constant(str(magic)), _, ast.Constant(str(body))],
-            )
-        ):
-            return f"%%{magic}\n{body}"
-    return ""
 
 
 def _split(node: ast.stmt) -> list[ast.stmt]:

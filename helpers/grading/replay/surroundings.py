@@ -2,6 +2,7 @@
 
 import builtins
 import getpass
+import io
 import os
 import sys
 import tempfile
@@ -25,6 +26,16 @@ class _Shell:
 
     def __getattr__(self, _name: str) -> Any:
         return _nothing
+
+
+class _Screen(io.RawIOBase):
+    """Takes what is printed, and keeps none of it."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        return len(data)
 
 
 class _ImportsAreSteps:
@@ -54,6 +65,7 @@ def move_in(scratch: Path, descriptor: int) -> None:
     for stream in range(3):
         os.dup2(null, stream)
     os.close(null)
+    sys.stdout = sys.stderr = io.TextIOWrapper(_Screen(), "utf-8", "replace")  # type: ignore[type-var]
     asked = count()
 
     def press_enter(*_prompt: Any, **_options: Any) -> str:

@@ -31,7 +31,10 @@ class TextSheet:
             if isinstance(value, Decimal) and self.delimiter == ";":  # where 0.5 is written 0,5
                 value = figure(value).replace(".", ",")
             rows[row][column] = value
-        return to_csv(rows, self.delimiter)
+        width = 1 + max(column for _row, column in edits)
+        return to_csv(
+            ([*row, *[""] * (width - len(row))] if row else row for row in rows), self.delimiter
+        )
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,7 @@ def _text(content: bytes) -> list[Sheet]:
         raise ValueError(_("it is not text"))
     text = re.sub(r"\Asep=.\r?\n", "", text)
     return [
-        TextSheet(
-            list(csv.reader(io.StringIO(text, newline=""), delimiter=d, skipinitialspace=False)), d
-        )
+        TextSheet(list(csv.reader(io.StringIO(text, newline=""), delimiter=d)), d)
         for d in _DELIMITERS
     ]
 
