@@ -81,9 +81,9 @@ def try_newest() -> bool:
     """True when every claim still holds. The course's own .venv is not touched."""
     root = clone_root("newest")
     pinned = {
-        name[0]: pin.split("==")[1].split()[0]
+        match[0]: pin.split("==")[1].split()[0]
         for pin in read_pins(root)
-        if (name := FAMILY.match(pin))
+        if (match := FAMILY.match(pin))
     }
     environment = Environment(root, root / ".venv-newest")
     environment.prepare(upgrade=list(pinned))

@@ -84,6 +84,7 @@ class Environment:
         if steps.damaged.exists() or not self.runs(sound):
             self.create(steps)
         self.install_pins(steps)
+        steps.damaged.unlink(missing_ok=True)
         # The build backend is among the pins, so this step needs no network.
         options = ["--no-index", "--no-deps", "--no-build-isolation", "--editable", self.root]
         steps.require("course 课程", [*self.pip_install, *options])
@@ -124,5 +125,7 @@ class Environment:
             offline = [*command, "--no-index", "--find-links", wheels.as_uri()]
             if steps.attempt("wheels/", offline, len(pins)):
                 return
+            if steps.damaged.exists():  # Every wheel was there, so the fault is another.
+                raise steps.failure()
             say("wheels_fall_short")
         steps.require("packages 软件包", command, len(pins))

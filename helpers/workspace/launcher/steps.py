@@ -15,10 +15,10 @@ from typing import IO
 from helpers.base.errors import CourseError
 from helpers.workspace.launcher.messages import message, say
 
-# A user's pip settings apply, for the sake of mirrors, but not those that install elsewhere.
+# A user's pip settings apply, for the sake of mirrors, but `user = true` fails in a venv.
 PIP_SETTINGS = {"PIP_USER": "0", "PIP_NO_INPUT": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 FOUND = re.compile(
-    r"(?:Collecting|Requirement already satisfied:|Processing) (?:[^(]*[\\/])?([\w.-]+)"
+    r"(?:Collecting |Requirement already satisfied: |Processing [^(]*[\\/])([\w.-]+)"
 )
 UNPACKING = "Installing collected packages"
 
@@ -113,6 +113,9 @@ class Steps:
 
     def require(self, label: str, command: Sequence[object], packages: int = 0) -> None:
         if not self.attempt(label, command, packages):
-            lines = self.log.read_text(encoding="utf-8").splitlines()
-            ending = [f"  | {line[:300]}" for line in lines[-5:]]
-            raise CourseError("\n".join([*ending, message("failed", log=self.log)]))
+            raise self.failure()
+
+    def failure(self) -> CourseError:
+        lines = self.log.read_text(encoding="utf-8").splitlines()
+        ending = [f"  | {line[:300]}" for line in lines[-5:]]
+        return CourseError("\n".join([*ending, message("failed", log=self.log)]))
