@@ -76,8 +76,10 @@ for chunk in (thought, said):
 # A terminal can append, but a chat window usually redraws the whole reply, because Markdown cannot be rendered half a word at a time. Write `screen_frames(chunks)`, which takes a list of chunks and returns a list of strings: for each chunk that brings text, all the text so far. A chunk with no text causes no redraw. A space or a line break is text; reasoning is not. About 6 lines.
 #
 # ```python
-# screen_frames([AIMessageChunk(text) for text in ["", "Up", " to", ""]])   # ['Up', 'Up to']
-# screen_frames([thought, said])                                            # ['500']
+# screen_frames([AIMessageChunk(text) for text in ["", "Up", " to", ""]])
+# # ['Up', 'Up to']
+# screen_frames([thought, said])
+# # ['500']
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -142,7 +144,7 @@ for candidate in (total, reply):
     print(candidate.type, isinstance(candidate, AIMessage), len(found))
 
 # %% [markdown]
-# None. **A sum of chunks is still a chunk.** It passes `isinstance(..., AIMessage)`, so nothing complains, but its `type` is not `"ai"`, and all code that goes by type overlooks it. `message_chunk_to_message` makes the real `AIMessage` of the second line. Convert once, when the stream has ended, and store that.
+# Not one. **A sum of chunks is still a chunk.** It passes `isinstance(..., AIMessage)`, so nothing complains, but its `type` is not `"ai"`, and all code that goes by type overlooks it. `message_chunk_to_message` makes the real `AIMessage` of the second line. Convert once, when the stream has ended, and store that.
 #
 # ### Usage has to be asked for
 #
@@ -208,8 +210,10 @@ browser.close()  # and the user closes the tab.
 #
 # ```python
 # saved = []
-# list(relay_stream(iter(chunks), saved.append))   # ['Up', ' to', ' 500', ' CNY', '.']
-# [m.type for m in saved]                          # ['ai']
+# list(relay_stream(iter(chunks), saved.append))
+# # ['Up', ' to', ' 500', ' CNY', '.']
+# [m.type for m in saved]
+# # ['ai']
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -275,7 +279,7 @@ for chunk in fake_model([claim]).stream(_("Please claim 12345 CNY.")):
 #
 # ### Lab: watch a call take shape
 #
-# Here are two claims made at once. Step through the stream with the slider. **At which chunk does the first call look ready to run? At which chunk do you *know* that it is, and that no other call follows?** Then record a stream for a question of your own.
+# Here are two claims made at once. Step through the stream with the slider. **At which chunk does the first call look ready to run? At which chunk do you *know* that it is, and that no other call follows?**
 
 # %%
 from helpers import streaming_lab
@@ -305,8 +309,10 @@ print(total.tool_call_chunks[0]["args"])
 #
 # ```python
 # filing = list(fake_model([claim]).stream("Go"))
-# strict_calls(filing)       # [{'id': 'call_1', 'name': 'file_claim', 'args': {'amount': 12345}}]
-# strict_calls(filing[:6])   # [{'id': 'call_1', 'name': 'file_claim', 'args': None}]
+# strict_calls(filing)
+# # [{'id': 'call_1', 'name': 'file_claim', 'args': {'amount': 12345}}]
+# strict_calls(filing[:6])
+# # [{'id': 'call_1', 'name': 'file_claim', 'args': None}]
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -398,8 +404,10 @@ print(total.response_metadata["finish_reason"], [call["args"] for call in total.
 # About 13 lines.
 #
 # ```python
-# stream_whole(fake_model([cut, claim]), messages, 2).tool_calls[0]["args"]   # {'amount': 12345}
-# stream_whole(fake_model([cut, claim]), messages, 1)   # raises ConnectionError
+# stream_whole(fake_model([cut, claim]), messages, 2).tool_calls[0]["args"]
+# # {'amount': 12345}
+# stream_whole(fake_model([cut, claim]), messages, 1)
+# # raises ConnectionError
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -525,7 +533,8 @@ print("|".join(re.sub(r"[0-9]{12,}", "****", piece) for piece in pieces if piece
 # Do not keep the reader waiting: before you take the next piece, you must have yielded everything so far, except any digits at its very end. How you divide your output is up to you. About 8 lines.
 #
 # ```python
-# list(mask_stream(iter(["Card 622202", "0200112233: 5", "00"])))   # for example ['Card ', '****: ', '500']
+# list(mask_stream(iter(["Card 622202", "0200112233: 5", "00"])))
+# # for example ['Card ', '****: ', '500']
 # ```
 #
 # <details><summary>Hint 1</summary>

@@ -335,8 +335,10 @@ show(ask(scripted_agent(script, [hotel_limit], add_notice), question))
 # ```python
 # agent = scripted_agent(script, [hotel_limit], wrap_model_call(clear_old_results))
 # ask(agent, question)
-# ask(agent, "Thanks.")[2].text              # '500 CNY a night'
-# last_request()["messages"][2]["content"]   # '[cleared]'
+# ask(agent, "Thanks.")[2].text
+# # '500 CNY a night'
+# last_request()["messages"][2]["content"]
+# # '[cleared]'
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -474,7 +476,8 @@ show(ask(agent, _("Where is claim 7?")))
 # Return an **update** for `add_messages`. Once it is applied, each unanswered call has a `ToolMessage` with `status="error"` and some text, in a place that a provider accepts: among the results straight after the call's `AIMessage`. All the old messages are still there, in order and with their ids, and nothing else is added. About 10 lines.
 #
 # ```python
-# [m.type for m in add_messages(broken, mend_thread(broken))]   # ['human', 'ai', 'tool', 'human']
+# [m.type for m in add_messages(broken, mend_thread(broken))]
+# # ['human', 'ai', 'tool', 'human']
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -585,7 +588,8 @@ for amount in (80, 45):
 # ```python
 # adding = [{"tool": "add_expense", "args": {"amount": 45}}, "OK."]
 # agent = scripted_agent(adding, [tool(add_expense)], state_schema=ClaimState)
-# agent.invoke({"messages": "Taxi", "limit": 500, "expenses": [80]}, mei)["expenses"]   # [80, 45]
+# agent.invoke({"messages": "Taxi", "limit": 500, "expenses": [80]}, mei)["expenses"]
+# # [80, 45]
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -724,7 +728,8 @@ print([m.type for m in ask(agent, _("Yes"))])
 #     return None if args["amount"] <= 500 else "Too much."
 #
 # agent = scripted_agent(paying, [pay_claim], approval)
-# run_with_approval(agent, mei, "Pay both.", small_only)   # 'I paid one of the two.'
+# run_with_approval(agent, mei, "Pay both.", small_only)
+# # 'I paid one of the two.'
 # ```
 #
 # <details><summary>Hint 1</summary>
