@@ -1,7 +1,8 @@
 """Run as a kernel starts, in `build` and under nbval: LangChain's deprecations become errors."""
 
 
-def _forbid_deprecated_calls() -> None:
+def _set_up() -> None:
+    import logging
     import warnings
 
     # Importing these puts LangChain's own filters first, so ours must come after.
@@ -15,7 +16,9 @@ def _forbid_deprecated_calls() -> None:
         LangGraphDeprecationWarning,
     ):
         warnings.filterwarnings("error", category=category)
+    # On a new machine it says that it is building its cache, which no saved output holds.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 
-_forbid_deprecated_calls()
-del _forbid_deprecated_calls
+_set_up()
+del _set_up

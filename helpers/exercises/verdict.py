@@ -93,8 +93,8 @@ class Verdict:
             return _("All {total} cases passed.", total=self.total)
         if self.failure is None:
             return _(
-                "This exercise is not attempted yet. Put your answer in place of the line "
-                "`raise NotImplementedError`, run that cell, then run this one again."
+                "This exercise is not attempted yet. Delete the line `raise NotImplementedError`, "
+                "write your answer, run that cell, and then run this one again."
             )
         parts = [str(self.failure.mistake), self.advice]
         if self.failure.outcome:  # after a stop, the later cases were never tried

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from random import Random
-from typing import Any
 
 from langchain_core.messages import AIMessage
 
-from helpers.exercises.exercise import Answer, Case, Exercise, Mistake, Outcome, Seen
+from helpers.exercises.exercise import Case, Exercise, Mistake, Outcome
 from helpers.exercises.samples import RULES, turn
+from helpers.exercises.scripted import expect_one_request, run_with_model
 from helpers.history.blocks import text_of
 
 
@@ -17,24 +17,8 @@ def _cases(rng: Random) -> Iterator[Case]:
         yield {"rules": rules, "question": asked.content, "_reply": answered.content}
 
 
-def _run(answer: Answer, case: Case, seen: Seen) -> Any:
-    from helpers.model.clients import fake_model
-
-    model = fake_model([case["_reply"]] * 3)
-    try:
-        return answer(model, case["rules"], case["question"])
-    finally:
-        seen["sent"] = [request["messages"] for request in model.requests]
-
-
 def _judge(case: Case, outcome: Outcome) -> None:
-    if len(outcome.seen["sent"]) != 1:
-        raise Mistake(
-            "Call the `model` that your function is given exactly once. You called it "
-            "{times} times.",
-            times=len(outcome.seen["sent"]),
-        )
-    [sent] = outcome.seen["sent"]
+    sent = expect_one_request(outcome)
     roles = [message["role"] for message in sent]
     if roles != ["system", "user"]:
         raise Mistake(
@@ -56,4 +40,4 @@ def _judge(case: Case, outcome: Outcome) -> None:
         )
 
 
-EXERCISES = [Exercise("ask", _cases, _judge, _run)]
+EXERCISES = [Exercise("ask", _cases, _judge, run_with_model)]

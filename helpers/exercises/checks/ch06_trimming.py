@@ -5,10 +5,11 @@ from itertools import accumulate
 from random import Random
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
 
+from helpers.exercises.budgets import expect_packed, turn_costs
 from helpers.exercises.exercise import Answer, Case, Exercise, Mistake, Outcome, Seen
-from helpers.exercises.expect import expect_messages, expect_new_messages, expect_type
+from helpers.exercises.expect import expect_new_messages, expect_type
 from helpers.exercises.samples import RULES, conversation, question, tool_round, turn
 
 
@@ -193,13 +194,6 @@ def _system_count(messages: Sequence[BaseMessage]) -> int:
     return sum(isinstance(message, SystemMessage) for message in messages)
 
 
-def _turn_costs(messages: Sequence[BaseMessage]) -> dict[int, int]:
-    """For each turn's position, the cost of the system message and everything from there on."""
-    system = list(messages[: _system_count(messages)])
-    starts = (i for i, message in enumerate(messages) if isinstance(message, HumanMessage))
-    return {i: _size([*system, *messages[i:]]) for i in starts}
-
-
 def _fit_cases(rng: Random) -> Iterator[Case]:
     for turns, system, rounds in [
         (0, True, 0),
@@ -209,54 +203,17 @@ def _fit_cases(rng: Random) -> Iterator[Case]:
         (2, True, 1),
     ]:
         messages = [*conversation(rng, turns, system=system), *turn(rng, rounds)[:-1]]
-        for cost in _turn_costs(messages).values():
+        for cost in turn_costs(messages[:system], messages, _size).values():
             for budget in (cost - 1, cost):
                 yield {"messages": messages, "budget": budget, "count": _SIZE}
 
 
 def _judge_fit(case: Case, outcome: Outcome) -> None:
-    messages, budget = case["messages"], case["budget"]
-    costs = _turn_costs(messages)
-    smallest = min(costs.values())
-    if outcome.error:
-        if smallest <= budget:
-            raise Mistake(
-                "You raised `ValueError` ({message}), but the smallest whole request costs "
-                "{cost}, which fits the budget of {budget}.",
-                message=outcome.error.message,
-                cost=smallest,
-                budget=budget,
-            )
-        return
-    result, system = expect_messages(outcome.result), messages[: _system_count(messages)]
-    if smallest > budget:
-        raise Mistake(
-            "Even the smallest whole request costs {cost}, over the budget of {budget}. "
-            "Raise `ValueError`, so that no request goes out without its question.",
-            cost=smallest,
-            budget=budget,
-        )
-    if result[: len(system)] != system:
-        raise Mistake("The system message is gone, and the assistant's rules with it.")
-    tail = result[len(system) :]
-    if not tail or not isinstance(tail[0], HumanMessage):
-        raise Mistake(
-            "The turns that you keep should begin with a `HumanMessage`, and the newest one fits.",
-            mark=len(system) if tail else None,
-        )
-    if tail[-1] != messages[-1]:
-        raise Mistake("The newest message is gone, and it is the one that the model must act on.")
-    start = len(messages) - len(tail)
-    if start not in costs or tail != messages[start:]:
-        raise Mistake("Keep the newest turns whole, in order and with no gap.")
-    if costs[start] > budget:
-        raise Mistake(
-            "Your result costs {cost}, over the budget of {budget}.",
-            cost=costs[start],
-            budget=budget,
-        )
-    if any(cost <= budget for position, cost in costs.items() if position < start):
-        raise Mistake("One more whole turn would still fit the budget of {budget}.", budget=budget)
+    messages = case["messages"]
+    lost = Mistake("The system message is gone, and the assistant's rules with it.")
+    expect_packed(
+        outcome, messages[: _system_count(messages)], messages, case["budget"], _size, lost=lost
+    )
 
 
 _CHINESE_ENDS = tuple("。！？")
