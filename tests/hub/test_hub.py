@@ -1,4 +1,4 @@
-"""A real hub on loopback, with three students. It adds system users and removes them again.
+"""A real hub on loopback, over HTTPS, with three students whose accounts it adds and removes.
 
 As root, on Linux, with npm and Chromium:  .venv/bin/python -m pytest -s -m optin tests/hub
 """
@@ -60,9 +60,12 @@ def accounts(folder, group, names):
 @contextmanager
 def running(folder, group):
     public, api, proxy = free_ports(3)
+    self_signed = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1"]
+    files = ["-keyout", "privkey.pem", "-out", "fullchain.pem"]
+    run("openssl", *self_signed, *files, cwd=folder / "private")
     command = [
         *("env", f"COURSE_GROUP={group}", f"OPENAI_API_KEY={TEACHER_KEY}", folder / "start"),
-        f"--JupyterHub.bind_url=http://127.0.0.1:{public}",
+        f"--JupyterHub.bind_url=https://127.0.0.1:{public}",
         f"--JupyterHub.hub_port={api}",
         f"--ConfigurableHTTPProxy.api_url=http://127.0.0.1:{proxy}",
     ]
@@ -72,7 +75,7 @@ def running(folder, group):
             while b"is now running" not in log.read_bytes():
                 assert process.poll() is None
                 time.sleep(0.5)
-            yield f"http://127.0.0.1:{public}"
+            yield f"https://127.0.0.1:{public}"
         finally:
             process.terminate()
             process.wait()
@@ -109,7 +112,11 @@ def browser():
 
 
 def sign_in(browser, hub, name, password):
-    lab = Lab(browser.new_page(), hub.address, hub.folder / "homes" / name / "workspace")
+    lab = Lab(
+        browser.new_page(ignore_https_errors=True),
+        hub.address,
+        hub.folder / "homes" / name / "workspace",
+    )
     lab.page.goto(hub.address)
     lab.page.fill("#username_input", name)
     lab.page.fill("#password_input", password)
@@ -124,6 +131,7 @@ def students(hub, browser):
     for lab in labs.values():
         lab.page.wait_for_url("**/lab/tree/00_start.ipynb")
         lab.wait_for_app()
+        lab.open()
         lab.open("06_trimming.ipynb")
         lab.run_all()
         assert lab.errors() == []

@@ -17,9 +17,7 @@ from helpers.workspace.launcher.messages import message, say
 
 # A user's pip settings apply, for the sake of mirrors, but `user = true` fails in a venv.
 PIP_SETTINGS = {"PIP_USER": "0", "PIP_NO_INPUT": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
-FOUND = re.compile(
-    r"(?:Collecting |Requirement already satisfied: |Processing [^(]*[\\/])([\w.-]+)"
-)
+FOUND = re.compile(r"(?:Collecting |.* already satisfied: |Processing [^(]*[\\/])([\w.-]+)")
 UNPACKING = "Installing collected packages"
 
 
