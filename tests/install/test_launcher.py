@@ -147,10 +147,3 @@ def test_without_ensurepip_it_takes_pip_from_wheels_or_says_what_to_install(clon
     environment.python.unlink()  # As when the Python underneath is removed.
     environment.prepare()
     assert environment.is_ready()
-
-
-def test_a_folder_that_is_no_environment_is_left_alone(clone):
-    (clone / ".venv").mkdir()
-    (clone / ".venv/notes.txt").touch()
-    assert "is not a Python environment" in launch(clone, expect=2)
-    assert [path.name for path in (clone / ".venv").iterdir()] == ["notes.txt"]

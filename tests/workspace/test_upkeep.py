@@ -17,6 +17,7 @@ from helpers.base.paths import course_root
 from helpers.workspace.launcher.environment import read_pins
 from helpers.workspace.newest import changed_cells
 from helpers.workspace.wheels import SYSTEMS, fill_wheels, pins_for
+from tests.install.support import run
 
 ROOT = course_root()
 
@@ -62,9 +63,15 @@ def test_an_old_python_gets_one_message_in_both_languages():
     assert "当前是 Python 3.10" in done.stderr
 
 
-def test_the_launcher_needs_only_the_standard_library():
-    command = [sys.executable, "-S", "-c", "import helpers.workspace.launcher.main"]
-    assert subprocess.run(command, cwd=ROOT).returncode == 0
+def test_the_launcher_needs_only_the_standard_library_and_spares_a_foreign_folder(tmp_path):
+    shutil.copy(ROOT / "course.py", tmp_path)
+    shutil.copytree(ROOT / "helpers", tmp_path / "helpers", ignore=shutil.ignore_patterns("*.pyc"))
+    for name in ("pyproject.toml", "requirements.txt", ".venv/notes.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    output = run(sys.executable, "-S", tmp_path / "course.py", expect=2)
+    assert "is not a Python environment" in output
+    assert [path.name for path in (tmp_path / ".venv").iterdir()] == ["notes.txt"]
 
 
 @pytest.mark.parametrize("background", [False, True])
