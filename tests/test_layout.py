@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 
 import helpers
 from helpers.base.paths import PACKAGE
@@ -40,3 +42,8 @@ def test_imports_run_one_way():
 def test_every_exported_name_loads_and_no_module_shares_one():
     assert all(callable(getattr(helpers, name)) for name in helpers.__all__)
     assert not {path.stem for path in MODULES} & set(helpers.__all__)
+
+
+def test_the_launcher_needs_only_the_standard_library():
+    code = "import helpers.workspace.launcher.main"
+    assert subprocess.run([sys.executable, "-S", "-c", code], cwd=PACKAGE.parent).returncode == 0

@@ -15,7 +15,7 @@ _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name":
 _PREAMBLE = """\
 try:
     from helpers import set_language
-except ImportError:
+except ImportError:  # {when}
     raise SystemExit(
         "{problem}"
         "{remedy}"
@@ -62,6 +62,7 @@ class Edition:
 
     def _preamble(self) -> str:
         return _PREAMBLE.format(
+            when=_("only when the notebook is opened with the wrong Python"),
             problem=_("This kernel does not have the course. Start it with `python course.py`, "),
             remedy=_("or choose the Python in the course's .venv folder as the kernel."),
             language=self.language,

@@ -5,6 +5,7 @@ Only `run_case` calls a learner's code. What goes into it and comes out of it is
 
 import inspect
 import json
+import linecache
 import traceback
 from collections.abc import Iterable, Sequence
 from random import Random
@@ -69,7 +70,7 @@ def run_case(
     except MemoryError:
         return stopped("memory")
     except BaseException as raised:  # exit() too: it must not end the kernel
-        error = _describe(raised, answer)
+        error = _describe(raised, answer, exercise.name)
     try:
         return {
             "result": to_plain(result),
@@ -88,16 +89,19 @@ def stopped(reason: str) -> Plain:
     return {"stopped": reason}
 
 
-def _describe(error: BaseException, answer: Answer) -> Plain:
-    source = getattr(getattr(inspect.unwrap(answer), "__code__", None), "co_filename", None)
-    frames = traceback.StackSummary.extract(
-        traceback.walk_tb(error.__traceback__), lookup_lines=False
-    )
-    own = [frame for frame in frames if frame.filename == source]
+def _describe(error: BaseException, answer: Answer, name: str) -> Plain:
+    code = getattr(inspect.unwrap(answer), "__code__", None)
+    frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = [
+        (c.co_filename, line) for c, line in frames if code and c.co_filename == code.co_filename
+    ]
+    origin = frames[-1][0]
     return {
         "names": [kind.__name__ for kind in type(error).__mro__],
         "message": str(error)[:_LONGEST_ERROR],
-        "line": (own[-1].line or "")[:_LONGEST_ERROR] if own else "",
+        "line": linecache.getline(*own[-1]).strip()[:_LONGEST_ERROR] if own else "",
+        "is_stub": type(error) is NotImplementedError
+        and (origin is code or origin.co_name == name),
     }
 
 
@@ -147,7 +151,9 @@ def _rebuild(record: Plain) -> Outcome:
     error = None
     if raised := record["error"]:
         first, *bases = map(str, raised["names"])
-        error = Raised([first, *bases], str(raised["message"]), str(raised["line"]))
+        error = Raised(
+            [first, *bases], str(raised["message"]), str(raised["line"]), bool(raised["is_stub"])
+        )
     return Outcome(
         from_plain(record["result"]),
         error,
@@ -159,8 +165,9 @@ def _rebuild(record: Plain) -> Outcome:
 
 def _judge_basics(exercise: Exercise, outcome: Outcome) -> None:
     error = outcome.error
-    # A stub's NotImplementedError is a RuntimeError, but never the one that a statement asks for.
-    if error and (error.is_stub or not set(error.names) & set(exercise.may_raise)):
+    # NotImplementedError is a RuntimeError, but never the one that a statement asks for.
+    unfinished = error and "NotImplementedError" in error.names
+    if error and (unfinished or not set(error.names) & set(exercise.may_raise)):
         name, message = error.names[0], error.message
         if error.line:
             raise Mistake(

@@ -33,10 +33,7 @@ class Raised:
     names: list[str]  # the exception's class, then its bases
     message: str
     line: str  # the learner's line that it came from, if known
-
-    @property
-    def is_stub(self) -> bool:
-        return self.names[0] == "NotImplementedError"
+    is_stub: bool  # the answer's own `raise NotImplementedError`, and not a library's
 
 
 @dataclass(frozen=True)

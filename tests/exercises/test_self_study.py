@@ -33,7 +33,7 @@ def check_as_keep_recent(function):
     return check(keep_recent)
 
 
-def stub(*args):
+def keep_recent(*args):
     raise NotImplementedError
 
 
@@ -47,7 +47,7 @@ def test_a_failure_shows_the_input_and_the_result():
 
 def test_feedback_follows_the_language():
     set_language("zh-CN")
-    assert "尚未作答" in check_as_keep_recent(stub).message
+    assert "尚未作答" in check(keep_recent).message
 
 
 def test_an_exception_names_its_line():
@@ -62,7 +62,18 @@ def test_exit_does_not_end_the_kernel():
 
 
 def test_a_half_written_answer_is_an_attempt():
-    assert check_as_keep_recent(lambda messages, n=8: stub() if messages else []).status == "failed"
+    assert (
+        check_as_keep_recent(lambda messages, n=8: keep_recent() if messages else []).status
+        == "failed"
+    )
+
+
+def test_only_an_answers_own_stub_is_not_attempted():
+    def earlier_exercise(*args):
+        raise NotImplementedError
+
+    verdict = check_as_keep_recent(earlier_exercise)
+    assert verdict.status == "failed" and "`NotImplementedError`" in verdict.message
 
 
 def test_a_result_that_holds_itself_fails():
@@ -141,7 +152,7 @@ def test_a_forged_record_fails(forged):
 
 def test_progress_keeps_the_latest_attempt_and_the_best(workspace, monkeypatch):
     check_as_keep_recent(recent_by_dropwhile)
-    check_as_keep_recent(stub)
+    check(keep_recent)
     assert progress().passed == 1
     monkeypatch.chdir(workspace / "zh")
     check_as_keep_recent(recent_with_orphans)
