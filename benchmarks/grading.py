@@ -1,4 +1,4 @@
-"""Times the whole `grade` command, with sandbox and feedback, beside nbgrader and otter. Linux only.
+"""Times all of `grade`, with sandbox and feedback, beside nbgrader and otter. Linux only.
 
 python benchmarks/grading.py --chapter 06 --sizes 100 1000 --peers FOLDER
 

@@ -38,6 +38,8 @@ def submit(
     from helpers.workspace.commands import locate
 
     workspace, _language = locate(folder, language)
+    if not (folder or workspace.exists()):  # `start` was never run: the notebooks are here
+        workspace = Path.cwd()
     submitting.submit(workspace, name, student_id, _listed(chapters), course, out)
 
 

@@ -14,6 +14,7 @@ from langchain_core import messages
 TAG = "$"
 _AUTOMATIC_ID = re.compile(r"lc_[0-9a-f-]{36}")
 _SCALARS = frozenset({str, int, float, bool, type(None)})
+_TEXT = frozenset({str})
 _MESSAGE_CLASSES: dict[str, type[messages.BaseMessage]] = {
     name: getattr(messages, name)
     for role in ("System", "Human", "AI", "Tool", "Chat")
@@ -50,6 +51,8 @@ def to_plain(value: Any) -> Any:
     kind = type(value)
     if kind in _SCALARS:
         return value
+    if kind in _MESSAGE_NAMES:  # the commonest case, ahead of the search for a base class
+        return {TAG: _MESSAGE_NAMES[kind], "value": _message_fields(value)}
     if isinstance(value, list):
         return [to_plain(item) for item in value]
     if isinstance(value, dict):
@@ -79,17 +82,19 @@ def _tagged(tag: str, value: Any) -> dict[str, Any]:
 
 
 def _mapping_to_plain(mapping: Mapping[Any, Any]) -> dict[str, Any]:
-    if TAG not in mapping and all(type(key) is str for key in mapping):
-        return {key: to_plain(item) for key, item in mapping.items()}
+    if TAG not in mapping and _TEXT.issuperset(map(type, mapping)):
+        return {k: v if type(v) in _SCALARS else to_plain(v) for k, v in mapping.items()}
     return _tagged("dict", [[to_plain(key), to_plain(item)] for key, item in mapping.items()])
 
 
 def _message_fields(message: messages.BaseMessage) -> dict[str, Any]:
-    fields = {
-        key: plain
-        for key, item in vars(message).items()
-        if key != "type" and (plain := to_plain(item)) != _DEFAULTS.get(key, _NO_DEFAULT)
-    }
+    fields = {}
+    for key, item in vars(message).items():
+        default, kind = _DEFAULTS.get(key, _NO_DEFAULT), type(item)
+        if key == "type" or (kind is type(default) and item == default):
+            continue
+        if (plain := item if kind in _SCALARS else to_plain(item)) != default:
+            fields[key] = plain
     # `==` ignores automatic ids, and with them the same seed would not give the same data.
     if message.id and _AUTOMATIC_ID.fullmatch(message.id):
         del fields["id"]

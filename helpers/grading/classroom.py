@@ -70,7 +70,7 @@ def _progress_bar() -> Iterator[Progress]:
 
 def _write(book: "Gradebook", out: Path, roster: "Roster | None") -> None:
     from helpers.grading.reports import feedback, overview, tables
-    from helpers.grading.reports.roster import fill_roster
+    from helpers.grading.reports.matching import fill_roster
 
     pages, notes = _page_names(book), list[str]()
 

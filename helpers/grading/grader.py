@@ -1,5 +1,6 @@
 """Grades a path: starts the workers, reads the submissions, and gathers the results."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -24,6 +25,7 @@ from helpers.grading.scheme import Scheme, read_scheme
 if TYPE_CHECKING:
     from helpers.grading.results import Gradebook, Result
 
+_MOST_COPIES = 20  # of one chapter, by one student
 Progress = Callable[[int, int], None]  # notebooks done, and in all
 
 
@@ -111,7 +113,7 @@ def grade_students(
     launcher: Launcher,
     progress: Progress = lambda _done, _total: None,
 ) -> "Gradebook":
-    jobs = {s: [(f, job) for f in s.files for job in _jobs(f, course, scheme)] for s in students}
+    jobs = {student: list(_jobs(student, course, scheme)) for student in students}
     every_job = [job for listed in jobs.values() for _file, job in listed]
     needed = [c for c in course.chapters.values() if any(j.chapter == c.name for j in every_job)]
     translated = any(job.language != "en" for job in every_job)
@@ -144,13 +146,19 @@ def grade_students(
     return Gradebook(counted, results, [row for r in results for row in _fates(r, course)])
 
 
-def _jobs(file: Node, course: Course, scheme: Scheme) -> Iterator[Job]:
-    if file.notebook:
-        touched = course.contents(file.notebook).touched
-        for chapter in dict.fromkeys(course.homes[name] for name in touched):
-            if chapter in scheme.chapters or not scheme.chapters:
-                names = [name for name in touched if course.homes[name] == chapter]
-                yield Job(chapter, names, file.notebook.code, file.notebook.language)
+def _jobs(student: Student, course: Course, scheme: Scheme) -> Iterator[tuple[Node, Job]]:
+    """A job for each chapter that a file has answers to, the newest files first."""
+    copies: Counter[str] = Counter()
+    for attempt in sorted(student.attempts, key=lambda attempt: attempt.order, reverse=True):
+        for file in sorted(attempt.files, key=lambda file: file.time, reverse=True):
+            if file.notebook is None:
+                continue
+            touched = course.contents(file.notebook).touched
+            for chapter in dict.fromkeys(course.homes[name] for name in touched):
+                copies[chapter] += 1
+                if chapter in (scheme.chapters or [chapter]) and copies[chapter] <= _MOST_COPIES:
+                    names = [name for name in touched if course.homes[name] == chapter]
+                    yield file, Job(chapter, names, file.notebook.code, file.notebook.language)
 
 
 def _fates(result: "Result", course: Course) -> Iterator[tuple[str, str, str]]:

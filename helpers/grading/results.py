@@ -45,7 +45,7 @@ class Result:
     def total(self) -> Decimal | None:
         if self.problem or self.student.held:
             return None
-        return sum((answer.points or 0 for answer in self.answers), Decimal(0))
+        return sum((answer.points or Decimal(0) for answer in self.answers), Decimal(0))
 
     @property
     def possible(self) -> Decimal:
@@ -110,7 +110,8 @@ def result_of(
 
 def _not_attempted(name: str) -> Mark:
     message = _(
-        "No answer was found. It must be a function with exactly this name, saved in the notebook."
+        "No answer was found. Your saved notebook needs a function with exactly this name, "
+        "with the line `raise NotImplementedError` taken out."
     )
     return Mark("not_attempted", message, f"○ {name}: {message}")
 

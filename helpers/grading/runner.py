@@ -41,7 +41,8 @@ class Runner:
             ):
                 if not trace.done:
                     stop = stop or Stop(trace.stopped or "crash")
-                    if stop.reason == "busy" and name not in retried:
+                    # A machine that is short of memory kills a worker, which looks like a crash.
+                    if stop.reason in ("busy", "crash") and name not in retried:
                         retried.add(name)
                         break
                     if position and not stop.certain:

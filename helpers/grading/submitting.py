@@ -46,7 +46,9 @@ def submit(
         result = grade_one(
             draft, wanted=picked, course=private_course, sandbox=confinement.available()
         )
-    _show(result, {n for n, standing in read_standings(workspace).items() if standing.ever_passed})
+    standings = read_standings(workspace) | read_standings(workspace / "notebooks")
+    homes = {n: home for n, home in course.homes.items() if home in (picked or [home])}
+    _show(result, [name for name in homes if name in standings and standings[name].ever_passed])
     path = out or workspace
     path = path if path.suffix == ".zip" else path / f"{submission_name(name, student_id)}.zip"
     try:
@@ -62,6 +64,12 @@ def _collect(workspace: Path, course: Course, picked: Sequence[str]) -> dict[str
     root = read_tree(workspace)
     folders = (workspace, workspace / "zh", workspace.parent, course_root(), Path.cwd())
     keys = known_keys(folder / ".env" for folder in folders)
+    # Lessons show made-up keys. But where a learner works in notebooks/, any cell may be theirs.
+    originals = [chapter.root / "notebooks" for chapter in course.chapters.values()]
+    in_originals = any(
+        o.is_relative_to(workspace) or workspace.is_relative_to(o) for o in originals
+    )
+    lessons = set() if in_originals else course.original_cells
     zipped = {id(file) for node in root.walk() if node.kind == "zip" for file in node.walk()}
     notebooks = {}
     for file in root.files():
@@ -71,7 +79,7 @@ def _collect(workspace: Path, course: Course, picked: Sequence[str]) -> dict[str
         if file.notebook is None:
             print(_("Left out {cause}.", cause=f"{place}: {file.problem}"))
         elif _has_work(file.notebook, course, picked):
-            notebooks[place] = _cleaned(place, file.notebook, course, keys)
+            notebooks[place] = _cleaned(place, file.notebook, lessons, keys)
     if not notebooks:
         raise CourseError(
             _(
@@ -87,10 +95,10 @@ def _has_work(notebook: Notebook, course: Course, picked: Sequence[str]) -> bool
     return any(course.homes[name] in picked or not picked for name in exercises)
 
 
-def _cleaned(place: str, notebook: Notebook, course: Course, keys: list[str]) -> Notebook:
+def _cleaned(place: str, notebook: Notebook, lessons: set[str], keys: list[str]) -> Notebook:
     cells = []
     for number, cell in enumerate(notebook.cells, 1):
-        text = cell.text if cell.text in course.original_cells else without_keys(cell.text, keys)
+        text = cell.text if cell.text in lessons else without_keys(cell.text, keys)
         if text != cell.text:
             print(
                 _("A key in {file}, cell {cell}, was left out of the zip.", file=place, cell=number)
@@ -99,7 +107,7 @@ def _cleaned(place: str, notebook: Notebook, course: Course, keys: list[str]) ->
     return Notebook(tuple(cells))
 
 
-def _show(result: Result, passed_before: set[str]) -> None:
+def _show(result: Result, passed_before: list[str]) -> None:
     chapter = None
     for answer in result.answers:
         if answer.chapter is not chapter:
@@ -108,6 +116,12 @@ def _show(result: Result, passed_before: set[str]) -> None:
         print(f"  {_SYMBOLS.get(answer.mark.status, '○')} {answer.name}")
         for line in _explanation(answer, answer.name in passed_before):
             print(f"      {line}")
+    answered = {a.name for a in result.answers if a.mark.status != "not_attempted"}
+    if lost := ", ".join(name for name in passed_before if name not in answered):
+        print(
+            "\n"
+            + _("These passed earlier, but have no answer now. Did you save? {names}", names=lost)
+        )
     if result.total is None:
         print(f"\n{result.status}")
         return
@@ -122,10 +136,7 @@ def _show(result: Result, passed_before: set[str]) -> None:
 def _explanation(answer: Answer, passed_before: bool) -> list[str]:
     mark = answer.mark
     if mark.status != "failed":
-        lost = passed_before and mark.status == "not_attempted"
-        return [
-            _("It passed earlier, but your saved notebooks hold no answer now. Did you save?")
-        ] * lost
+        return []
     place = _("{file}, cell {cell}", file=mark.file.partition("/")[2], cell=mark.cell)
     if passed_before:
         place = _("It passed earlier, but fails from a clean start. See {place}.", place=place)

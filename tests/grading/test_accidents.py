@@ -49,7 +49,9 @@ LOSES_ONE = {
     ),
     "big files": (
         inside(
-            "import itertools", "for i in itertools.count(): open(str(i), 'w').write('x' * 2**20)"
+            "import itertools",
+            "big = 'x' * 2**20",
+            "for i in itertools.count(): open(f'{i}', 'w').write(big)",
         ),
         "disk",
     ),
@@ -154,6 +156,13 @@ LOSES_NOTHING = {
             inside("show(n)", "display(n)"),
             "print(check(doubled))",
         ]
+    ),
+    "pasted logs": notebook(before=["12:00 it's a log (sort of\n" * 2000, "a b c\n" * 100_000]),
+    "an edited stub after the answer": notebook(
+        after=["def doubled(n):\n    twice = 0\n    raise NotImplementedError()"]
+    ),
+    "a long string in a cell with a syntax error": notebook(
+        doubled='text = """\ndef doubled(n): return 0\n"""\n' + inside("len(text)") + "\nprint(）"
     ),
     "byte-order mark": b"\xef\xbb\xbf" + notebook(),
     "other metadata": json.dumps(

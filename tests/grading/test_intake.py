@@ -113,6 +113,30 @@ LAYOUTS = {
         {"mei": "", "omar": ""},
     ),
     "one home": ({f"mei/workspace/{STATE}": b"", f"mei/workspace/{OWN}": WORK}, {"mei": ""}),
+    "a teacher's workspace": (
+        {STATE: b"", "linmei_101_9001_a.ipynb": WORK, "osman_102_9002_a.ipynb": WORK},
+        {"linmei": "101", "osman": "102"},
+    ),
+    "a folder in which the teacher ran a check": (
+        {".msgcourse/progress.sqlite": b"", "mei.ipynb": WORK, "omar.ipynb": WORK},
+        {"mei": "", "omar": ""},
+    ),
+    "numbered sections": (
+        {
+            "203001-a/2030001-甲.ipynb": WORK,
+            "203001-a/2030002-乙.ipynb": WORK,
+            "2030003-丙.ipynb": WORK,
+        },
+        {"甲": "2030001", "乙": "2030002", "丙": "2030003"},
+    ),
+    "dates that look like Canvas": (
+        {"hw_2030_1015_a.ipynb": WORK, "hw_2030_1016_b.ipynb": WORK},
+        {"hw_2030_1015_a": "", "hw_2030_1016_b": ""},
+    ),
+    "a claim to a classmate's id": (
+        {"2030001-甲.zip": signed("甲", "2030001"), "2030002-乙.zip": signed("甲", "2030001")},
+        {"甲": "2030001", "乙": "2030002"},
+    ),
     "namesakes": (
         {"2030001-王芳.ipynb": WORK, "2030002-王芳.ipynb": WORK},
         {"王芳 (2030001)": "2030001", "王芳 (2030002)": "2030002"},

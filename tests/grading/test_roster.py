@@ -9,7 +9,8 @@ from openpyxl import Workbook, load_workbook
 from helpers.base.errors import CourseError
 from helpers.grading.intake.naming import Owner
 from helpers.grading.intake.students import Student
-from helpers.grading.reports.roster import fill_roster, read_roster
+from helpers.grading.reports.matching import fill_roster
+from helpers.grading.reports.roster import read_roster
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Homework (55)
     Points Possible,,,,,10.00

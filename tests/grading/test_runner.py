@@ -48,5 +48,9 @@ def test_an_exercise_is_not_blamed_for_what_an_earlier_one_left_behind():
     assert run((DONE + BEGUN, Stop("memory")), (DONE, None)) == [True, True]
 
 
+def test_a_worker_that_was_killed_is_tried_again():
+    assert run((BEGUN, None), (DONE * 2, None)) == [True, True]
+
+
 def test_an_endless_loop_is_waited_for_once():
     assert run((DONE + BEGUN, Stop("time", certain=True))) == [True, "time"]

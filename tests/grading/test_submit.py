@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 
 import nbformat
@@ -51,6 +52,15 @@ def test_submit_then_grade(course, tmp_path, monkeypatch):
     CliRunner().invoke(app, ["grade", "007-王 芳.zip", "--out", str(tmp_path / "out"), *options])
     [row] = table(tmp_path / "out" / "grades.csv")
     assert (row["student"], row["id"], row["total"]) == ("王 芳", "007", "2")
+
+
+def test_a_learner_who_works_in_the_originals(course, tmp_path, capsys):
+    copy = shutil.copytree(course, tmp_path / "course")
+    write(copy, {f"notebooks/{CHAPTER}.ipynb": notebook(before=[f"a = '{KEY}'"])})
+    path = submit(copy / "notebooks", "Mei", "7", private_course=copy)
+    assert "Score to expect: 3 of 3" in capsys.readouterr().out
+    with zipfile.ZipFile(path) as archive:
+        assert KEY not in archive.read(f"{CHAPTER}.ipynb").decode()
 
 
 def test_nothing_to_submit(course, tmp_path):

@@ -11,15 +11,23 @@ from dataclasses import dataclass
 from typing import IO
 
 from helpers.base.language import _
-from helpers.base.paths import STATE_FOLDER
 from helpers.grading.intake.notebooks import Unreadable
-from helpers.grading.intake.tree import MB, Node, fill_file, fill_folder, is_zip, wanted_names
+from helpers.grading.intake.tree import (
+    MB,
+    WORKSPACE_MARK,
+    Node,
+    fill_file,
+    fill_folder,
+    is_zip,
+    wanted_names,
+)
 
 LARGEST_CLASS = 4096 * MB  # expanded, with the zips inside it
 LARGEST_INNER = 256 * MB
 LARGEST_RATIO = 200  # of expanded to packed size, for all but small zips
 MOST_ENTRIES = 200_000
 DEEPEST = 32  # folders, and zips in zips, which count as eight
+_LONGEST_NAME = 2000
 _UTF8_NAME = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 Entries = list[tuple[list[str], zipfile.ZipInfo]]
@@ -66,7 +74,7 @@ def _checked_parts(info: zipfile.ZipInfo, depth: int) -> list[str]:
         raise Unreadable(_("the zip reaches outside its folder, with {name}", name=name[:200]))
     if stat.S_ISLNK(info.external_attr >> 16):
         raise Unreadable(_("the zip holds a link, {name}", name=name[:200]))
-    if depth + len(parts) > DEEPEST:
+    if depth + len(parts) > DEEPEST or len(name) > _LONGEST_NAME:
         raise Unreadable(_("its folders or zips are nested too deeply"))
     return parts
 
@@ -88,7 +96,7 @@ def _fill_folder(
     for parts, info in entries:
         if parts:
             groups[parts[0]].append((parts[1:], info))
-    node.is_workspace = STATE_FOLDER in groups
+    node.is_workspace = any("/".join(parts) == WORKSPACE_MARK for parts, _info in entries)
     children = []
     for name in wanted_names(set(groups)):
         path = f"{node.path}/{name}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from helpers.base.outline import Chapter
-from helpers.grading.intake.notebooks import Notebook, defined_in, handed_out
+from helpers.grading.intake.notebooks import STUB, Notebook, defined_in, handed_out
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,14 @@ class Course:
         self.homes = {name: c.name for c in self.chapters.values() for name in c.exercises}
         originals = [notebook for c in self.chapters.values() for notebook in handed_out(c)]
         self.original_cells = {cell.text for notebook in originals for cell in notebook.cells}
-        self._defined = {
-            text: self._exercises_in(text) for notebook in originals for text in notebook.code
+        # A learner may work in notebooks/ itself, so an answer found there is not the course's.
+        answered = {
+            cell.text
+            for notebook in originals
+            for cell in notebook.cells
+            if "exercise" in cell.tags and STUB not in cell.text
         }
+        self._defined = {text: self._exercises_in(text) for text in self.original_cells - answered}
         self._prompts = {
             line
             for notebook in originals

@@ -9,7 +9,14 @@ from helpers.base.language import _
 from helpers.base.paths import STATE_FOLDER
 from helpers.grading.intake.archives import DEEPEST, fill_zip
 from helpers.grading.intake.notebooks import Unreadable
-from helpers.grading.intake.tree import Node, fill_file, fill_folder, is_zip, wanted_names
+from helpers.grading.intake.tree import (
+    WORKSPACE_MARK,
+    Node,
+    fill_file,
+    fill_folder,
+    is_zip,
+    wanted_names,
+)
 
 # Opening by the parent's descriptor defeats a folder that turns into a link while it is read.
 _BY_DESCRIPTOR = os.listdir in os.supports_fd
@@ -74,7 +81,9 @@ def _read_folder(
     here = os.open(place, _FLAGS, dir_fd=parent) if _BY_DESCRIPTOR else None
     try:
         names = set(os.listdir(place) if here is None else os.listdir(here))  # noqa: PTH208
-        node.is_workspace = STATE_FOLDER in names
+        if STATE_FOLDER in names:
+            mark = place / WORKSPACE_MARK if here is None else WORKSPACE_MARK
+            node.is_workspace = os.access(mark, os.F_OK, dir_fd=here)
         children = []
         for name in wanted_names(names):
             shown = os.fsencode(name).decode(errors="replace")

@@ -45,8 +45,10 @@ class Division:
 
     def _is_one_student(self, node: Node, is_root: bool) -> bool:
         """Asked of what the teacher named, and of its wrappers, which are a class unless shown."""
-        if node.kind == "file" or node.problem or node.claim or _is_home(node):
+        if node.kind == "file" or node.problem or node.claim:
             return True
+        if _is_home(node):  # unless a teacher has put the class's files into their own workspace
+            return not (is_root and names_many(node))
         if owner := site_owner(node.name):
             return owner.source != "number" or not self._holds_many(node)
         files = list(self._work(node))
@@ -54,10 +56,19 @@ class Division:
         return bool(files) and exact and (len(files) > 1 or not is_root or node.kind == "zip")
 
     def _divide_class(self, node: Node) -> None:
-        for child in node.children:
+        owners = [site_owner(child.name) for child in node.children]
+        # Canvas gives each file an id of its own, so hw_1_2_mei and hw_1_2_omar are not from it.
+        uploads = Counter(owner for owner in owners if owner and owner.source == "canvas")
+        for child, owner in zip(node.children, owners, strict=True):
             if self._is_stray(child):
                 self.strays.append(child)
-            elif site_owner(child.name) or child.claim or not self._holds_many(child):
+            elif owner and uploads[owner] > 1:
+                self.shares.append(Share(Owner("file", stem(child.name)), child))
+            elif (
+                owner and owner.source == "number" and child.kind == "folder" and names_many(child)
+            ):
+                self._divide_class(child)
+            elif owner or child.claim or not self._holds_many(child):
                 self._give(child)
             else:
                 self._divide_class(child)
@@ -84,9 +95,8 @@ class Division:
         if node.kind == "file" or _is_home(node):
             return False
         parts = self._parts(node)
-        named = {(o.source, o.id) for part in parts if (o := site_owner(part.name))}
-        typed = {part.claim.id for part in parts if part.claim}
-        if len(named) > 1 or len(typed) > 1 or any(source != "number" for source, _id in named):
+        owners = filter(None, (site_owner(part.name) for part in parts))
+        if names_many(node) or any(owner.source != "number" for owner in owners):
             return True
         if len(parts) == 1:
             return self._holds_many(parts[0])
@@ -118,6 +128,12 @@ class Division:
             _COPY.sub("", stem(node.name)) if copies else re.sub(r"\.old-\d+$", "", stem(node.name))
         )
         return name in self.course.chapters
+
+
+def names_many(node: Node) -> bool:
+    """Do the names or signatures of its children give more than one id?"""
+    owners = (child.claim or site_owner(child.name) for child in node.children)
+    return len({owner.id for owner in owners if owner}) > 1
 
 
 def _is_home(node: Node) -> bool:

@@ -9,7 +9,7 @@ _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_(file|onlinete
 _CANVAS = re.compile(r"(?P<name>[^\s_]+)(?P<late>_LATE)?_(?P<id>\d+)_(?P<order>\d+)_.+", re.S)
 _ID = r"(?P<id>[A-Za-z]{0,4}\d{5,}[A-Za-z\d]{0,8})"
 _NUMBERED = re.compile(_ID + r"[-_ ]+(?P<name>[^\W\d_].*?)( ?\(\d+\)|[-_ ]\d.*)?", re.S)
-_DATE = re.compile(r"20\d\d(0[1-9]|1[0-2])[0-3]\d")
+_DATE = re.compile(r"20[2-9]\d_?(0[1-9]|1[0-2])[0-3]\d_\d*")
 _BACKUP = re.compile(r"\.old-(\d+)\.ipynb$")
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*#%\ud800-\udfff]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
@@ -39,12 +39,9 @@ def site_owner(name: str) -> Owner | None:
 
 
 def _is_dated(found: re.Match[str]) -> bool:
-    """`homework_2027_01_alice.ipynb` and `hw_1_2_bob.ipynb` only look like Canvas."""
-    return (
-        found["order"].startswith("0")
-        or len(found["order"]) < 3
-        or bool(_DATE.fullmatch(found["id"]))
-    )
+    """`hw_2027_1015_alice.ipynb` and `hw_2027_01_bob.ipynb` only look like Canvas."""
+    numbers = f"{found['id']}_{found['order']}"
+    return found["order"].startswith("0") or bool(_DATE.fullmatch(f"{numbers}_"))
 
 
 def stem(name: str) -> str:

@@ -1,12 +1,13 @@
 """Gathers each student's files into attempts, and holds back conflicting claims."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from helpers.base.language import _
-from helpers.grading.intake.layouts import Share
-from helpers.grading.intake.naming import Owner, name_key, stem
+from helpers.grading.intake.layouts import Share, names_many
+from helpers.grading.intake.naming import Owner, name_key, site_owner, stem
 from helpers.grading.intake.tree import Claim, Node
 
 _SITES = ("canvas", "moodle")
@@ -47,7 +48,7 @@ def gather(shares: Sequence[Share]) -> list[Student]:
     for share in shares:
         student = by_key.setdefault(_key(share), Student(share.owner, []))
         student.shares.append(share.node)
-        student.attempts += _attempts(share.node, share.owner.order)
+        student.attempts += _attempts(share.node, share.owner)
         if share.owner.late and (late := _("Canvas marks it as late.")) not in student.notes:
             student.notes.append(late)
     students = list(by_key.values())
@@ -62,11 +63,12 @@ def _key(share: Share) -> tuple[str, ...]:
         return (owner.source, owner.id)
     if owner.id:
         # A zip that is outside the site's naming cannot replace one that is inside it.
-        return (owner.source, owner.id.casefold(), name_key(owner.name))
+        name = re.split("[-_]", owner.name)[0] if owner.source == "number" else owner.name
+        return (owner.source, owner.id.casefold(), name_key(name))
     return (owner.source, stem(share.node.path))
 
 
-def _attempts(share: Node, order: int) -> Iterator[Attempt]:
+def _attempts(share: Node, owner: Owner) -> Iterator[Attempt]:
     packed: list[Node] = []
 
     def loose(node: Node) -> Iterator[Node]:
@@ -81,24 +83,27 @@ def _attempts(share: Node, order: int) -> Iterator[Attempt]:
         time = share.claim.time
     elif any(node.is_workspace for node in share.walk()):
         time = float("inf")  # Live notebooks are newer than any zip that was made from them.
+    elif owner.source == "moodle":
+        time = 0  # Moodle hands over only the latest upload's files.
     elif share.kind == "zip":
         time = share.time
     else:
         time = max((file.time for file in files), default=0)
     if files:
-        yield Attempt(files, (order, time))
+        yield Attempt(files, (owner.order, time))
     for node in packed:
-        yield from _attempts(node, order)
+        yield from _attempts(node, owner)
 
 
 def _label(students: list[Student]) -> None:
     for student in students:
         student.label = student.owner.name or student.owner.id or stem(student.shares[0].name)
-    for detail in (lambda s: s.id or s.shares[0].path, lambda s: s.shares[0].path):
+    for by_path in (False, True):
         counts = Counter(student.label.casefold() for student in students)
         for student in students:
             if counts[student.label.casefold()] > 1:
-                student.label = f"{student.owner.name} ({detail(student)})"
+                detail = student.shares[0].path if by_path or not student.id else student.id
+                student.label = f"{student.owner.name} ({detail})"
 
 
 def _hold_conflicts(students: list[Student]) -> None:
@@ -107,6 +112,8 @@ def _hold_conflicts(students: list[Student]) -> None:
         ids = {claim.id.casefold() for claim in student.claims}
         if len(ids) > 1:
             student.held = _("its files claim different ids: {ids}", ids=", ".join(sorted(ids)))
+        elif student.owner.source == "number" and any(map(names_many, student.shares)):
+            student.held = _("it holds files that are named for several students")
         if student.owner.source == "number":
             ids.add(student.owner.id.casefold())
         for claimed in ids - {""}:
@@ -120,7 +127,7 @@ def _hold_conflicts(students: list[Student]) -> None:
         for student in rivals if len(rivals) > 1 else ():
             other = next(rival for rival in rivals if rival is not student).shares[0].path
             conflict = _("the id {id} is also claimed by {path}", id=claimed, path=other)
-            if _is_vouched_for(student, rivals):
+            if _is_vouched_for(student, claimed, rivals):
                 student.notes.append(_("Check this: {conflict}.", conflict=conflict))
             else:
                 student.held = student.held or conflict
@@ -132,9 +139,9 @@ def _agrees(owner: Owner, claim: Claim) -> bool:
     return owner.name == claim.id or sorted(name_key(owner.name)) == sorted(name_key(claim.name))
 
 
-def _is_vouched_for(student: Student, rivals: list[Student]) -> bool:
+def _is_vouched_for(student: Student, claimed: str, rivals: list[Student]) -> bool:
     """A course site or a login says whose this is, whatever anyone has typed."""
-    owner = student.owner
-    if owner.source == "number":
-        return sum(r.owner.source == "number" and r.id == owner.id for r in rivals) == 1
-    return owner.source in _SITES or any(n.is_workspace for n in student.shares[0].walk())
+    if student.owner.source in _SITES or any(n.is_workspace for n in student.shares[0].walk()):
+        return True
+    named = {r: owner.id.casefold() for r in rivals if (owner := site_owner(r.shares[0].name))}
+    return student in named and (named[student] != claimed or [*named.values()].count(claimed) == 1)

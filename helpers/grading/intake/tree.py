@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from helpers.base.language import _
+from helpers.base.paths import STATE_FOLDER
 from helpers.grading.intake.notebooks import Notebook, Unreadable, read_notebook
 
 MB = 1 << 20
 LARGEST_NOTEBOOK = 64 * MB
+WORKSPACE_MARK = f"{STATE_FOLDER}/workspace.json"  # written by `start`
 MANIFEST = "submission.json"
 MANIFEST_FORMAT = 1
 _LITTER = re.compile(r"__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|node_modules|site-packages")

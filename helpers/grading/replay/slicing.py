@@ -1,15 +1,18 @@
 """Picks the statements of a notebook that one answer needs. The others are never run."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from helpers.grading.intake.notebooks import STUB, defined_in
 from helpers.grading.replay.statements import Statement, read_cell
 from helpers.grading.replay.syntax import Broken
 
 # With one of these, an answer can reach a name without spelling it out.
 _DYNAMIC = frozenset({"globals", "eval", "exec", "vars", "__main__"})
 _STAR = "*"
+_HUGE = 100_000  # characters: pasted data, which takes long to parse
 
 
 @dataclass(frozen=True)
@@ -25,15 +28,20 @@ def read_handout(editions: Sequence[Sequence[str]]) -> Handout:
     return Handout(tuple(parsed[0]), frozenset(s.text for edition in parsed for s in edition))
 
 
+def _is_needed(cell: str, cells: Sequence[str], exercises: Sequence[str]) -> bool:
+    elsewhere = {word for other in cells if other is not cell for word in re.findall(r"\w+", other)}
+    return not elsewhere.union(exercises).isdisjoint(defined_in(cell))
+
+
 class Program:
     """A notebook's statements in order. They are known by their positions in `statements`."""
 
-    def __init__(self, cells: Sequence[str], handout: Handout, exercises: Iterable[str]) -> None:
+    def __init__(self, cells: Sequence[str], handout: Handout, exercises: Sequence[str]) -> None:
         lazy = any("from __future__ import annotations" in cell for cell in cells)
         found = [
             (number, statement)
             for number, cell in enumerate(cells, 1)
-            if cell
+            if cell and (len(cell) < _HUGE or _is_needed(cell, cells, exercises))
             for statement in (read_cell(cell, True) if lazy else read_cell(cell))
         ]
         # A lesson cell that was run and then deleted still gave its names to the answers.
@@ -57,9 +65,12 @@ class Program:
 
     def _answers(self, exercise: str) -> list[int]:
         """A stub never overrides an answer, wherever it stands."""
-        own = [at for at in self._setters[exercise] if at in self._own]
-        tried = [at for at in own if self.statements[at].kind != "stub"]
+        tried = [at for at in self._setters[exercise] if not self._is_stub(at)]
         return [at for at in tried if self.statements[at].kind != "placeholder"] or tried
+
+    def _is_stub(self, at: int) -> bool:
+        statement = self.statements[at]
+        return statement.kind == "stub" or (at not in self._own and STUB in statement.text)
 
     def answer(self, exercise: str) -> int | None:
         """The definition that counts: the last that is not a stub."""

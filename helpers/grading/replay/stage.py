@@ -21,6 +21,8 @@ from helpers.grading.replay.session import Session, Task
 from helpers.grading.replay.slicing import Handout, Program, read_handout
 from helpers.grading.replay.surroundings import move_in
 
+_REHEARSALS = 4
+
 
 class Stage:
     def __init__(self) -> None:
@@ -38,7 +40,8 @@ class Stage:
             for name, cases in cases_by_name.items():
                 exercise = self._exercises[chapter_name][name]
                 self._tasks[name] = Task(exercise, cases, [from_plain(case) for case in cases])
-                run_case(exercise, lambda *_arguments: None, cases[0])  # for its lazy imports
+                for case in cases[:_REHEARSALS]:  # for the check's own lazy imports and caches
+                    run_case(exercise, lambda *_arguments: None, case)
         if preparation.get("translated"):
             package_translations()
         for library in set(SHARED).intersection(preparation.get("libraries", ())):
@@ -77,8 +80,12 @@ def _warm_model() -> None:
         async for _chunk in offline_model().astream("Hello"):
             pass
 
-    call = fake_model([{"tool": "limit", "args": {"city": "Wuhan"}}]).bind_tools([limit])
-    limit.invoke(call.invoke("Wuhan?").tool_calls[0])
+    # Python also rewrites code that has run a few times, and would do so in every worker.
+    for _time in range(12):
+        script = [{"tool": "limit", "args": {"city": "Wuhan"}}, "Done."]
+        model = fake_model(script).bind_tools([limit])
+        reply = model.invoke("Wuhan?")
+        model.invoke(["Wuhan?", reply, limit.invoke(reply.tool_calls[0])])
     offline_model().bind_tools([limit]).invoke("What is the hotel limit in Wuhan?")
     list(offline_model().stream("Hello"))
     asyncio.run(stream())

@@ -16,6 +16,7 @@ Names = frozenset[str]
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _SCOPES = (*_FUNCTIONS, ast.ClassDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_WAYS_OUT = (ast.Return, ast.Yield, ast.YieldFrom, ast.Raise)
 _ALTERING_METHODS = re.compile(r"append|extend|insert|update|add|setdefault|pop|remove|clear|sort")
 _DEFINITION = re.compile(r"^\s*(?:async\s+)?(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
 
@@ -163,9 +164,12 @@ def _kind(node: ast.stmt) -> str:
         if not isinstance(step, ast.Pass)
         and not (isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant))
     ]
-    match body:
-        case []:
-            return "placeholder"
-        case [ast.Raise(ast.Name(error) | ast.Call(ast.Name(error))), *_]:
-            return "stub" if error == "NotImplementedError" else "definition"
-    return "definition"
+    for step in body:
+        match step:
+            case ast.Raise(
+                ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))
+            ):
+                return "stub"
+        if any(isinstance(part, _WAYS_OUT) for part in _outer_nodes(step)):
+            break
+    return "definition" if body else "placeholder"

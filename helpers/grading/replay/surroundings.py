@@ -65,7 +65,7 @@ def move_in(scratch: Path, descriptor: int) -> None:
     for stream in range(3):
         os.dup2(null, stream)
     os.close(null)
-    sys.stdout = sys.stderr = io.TextIOWrapper(_Screen(), "utf-8", "replace")  # type: ignore[type-var]
+    sys.stdout = sys.stderr = io.TextIOWrapper(_Screen(), "utf-8", "replace")
     asked = count()
 
     def press_enter(*_prompt: Any, **_options: Any) -> str:

@@ -15,7 +15,8 @@ _MAGIC_LINES = (
     (re.compile(r"(\s*)([!%?].*|[\w.*]+\?\??\s*|(pip|conda|ls|cd|cat) +[\w./~-].*)"), r"\1pass"),
 )
 _STATEMENT_START = re.compile(r"(?!(else|elif|except|finally)\b)[\w@%!]")
-_LONGEST_STATEMENT = 60  # in lines that begin at the margin, as those of a long string may
+_GOES_ON = re.compile("triple-quoted|never closed|EOF")
+_LONGEST_STATEMENT = 200  # in lines that begin at the margin, as those of a long string may
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -82,10 +83,12 @@ def _salvage(lines: list[str]) -> Iterator[ast.stmt | Broken]:
                 yield from _parse(lines[first : starts[end]], first)
             except UNPARSABLE as error:
                 faults.append(error)
+                if not (lines[first].startswith("@") or _GOES_ON.search(str(error))):
+                    break
             else:
                 at = end
                 break
-        else:
+        if starts[at] == first:
             at += 1
             if not lines[first].startswith("@"):  # A decorator's fault is in what follows it.
                 yield describe(faults[0], "\n".join(lines[first : starts[at]]), first + 1, first)

@@ -1,19 +1,16 @@
-"""Fills in the teacher's own class list, ready for upload. A doubtful match is left blank."""
+"""Understands the teacher's own class list: who is in each row, and where the grades go."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
 from helpers.base.errors import CourseError
 from helpers.base.language import _
 from helpers.grading.intake.naming import name_key
-from helpers.grading.intake.students import Student
-from helpers.grading.reports.sheets import Edits, Sheet, read_sheets
-from helpers.grading.results import Gradebook, Result
-from helpers.grading.scheme import figure
+from helpers.grading.reports.sheets import Sheet, read_sheets
 
 # Headings, as `name_key` gives them.
 _HEADINGS = {
@@ -27,6 +24,7 @@ _HEADINGS = {
 _PARTICIPANT = re.compile(r"[^\W\d]+[^\d]*?(\d+)")  # Moodle's "Participant 42", in any language
 _ASSIGNMENT = re.compile(r".+ \(\d+\)")  # Canvas
 _NEW_COLUMN = "LangChain messages"
+Rows = dict[str, set[int]]
 
 
 @dataclass(frozen=True)
@@ -35,13 +33,13 @@ class Roster:
     sheet: Sheet
     header: int
     site: str  # "canvas", "moodle" or ""
-    people: dict[int, str]  # by row, as listed in notes
-    by_site_id: dict[str, set[int]]
-    by_id: dict[str, set[int]]
-    by_name: dict[str, set[int]]
     column: int
     heading: str
     maximum: Decimal | None  # what the site takes as full marks
+    people: dict[int, str] = field(default_factory=dict)  # by row, as listed in notes
+    by_site_id: Rows = field(default_factory=lambda: defaultdict(set))
+    by_id: Rows = field(default_factory=lambda: defaultdict(set))
+    by_name: Rows = field(default_factory=lambda: defaultdict(set))
 
 
 def read_roster(path: Path, wanted: str | None) -> Roster:
@@ -74,17 +72,7 @@ def read_roster(path: Path, wanted: str | None) -> Roster:
         maximum = _number(next(iter(rows.values()))[column + 1])
     else:
         maximum = _number(possible[column]) if possible else None
-    roster = Roster(
-        path,
-        sheet,
-        header,
-        site,
-        {},
-        *(defaultdict(set) for _ in range(3)),
-        column,
-        heading,
-        maximum,
-    )  # type: ignore[arg-type]
+    roster = Roster(path, sheet, header, site, column, heading, maximum)
     for number, row in rows.items():
         _enrol(roster, number, row, columns)
     return roster
@@ -166,7 +154,7 @@ def _enrol(roster: Roster, number: int, row: list[str], columns: dict[str, list[
         roster.by_site_id[site_id].add(number)
     for text in ids:
         for form in {text, text.partition("@")[0]}:
-            roster.by_id[_id_key(form)].add(number)
+            roster.by_id[id_key(form)].add(number)
     for name in names:
         words = name.replace(",", " ").split()
         for turn in range(len(words)):  # "Lin, Mei", "Mei Lin" and Canvas's "linmei"
@@ -175,64 +163,6 @@ def _enrol(roster: Roster, number: int, row: list[str], columns: dict[str, list[
         roster.people[number] = label
 
 
-def _id_key(text: str) -> str:
+def id_key(text: str) -> str:
     """A spreadsheet may have dropped the zeros in front, or added `.0` or a quote."""
     return re.sub(r"^['=\"]*0*(?=.)|(\.0+|\")$", "", text.strip().casefold())
-
-
-def _find(roster: Roster, student: Student) -> int | None:
-    owner = student.owner
-
-    def named(*names: str) -> set[int]:
-        return set[int]().union(*(roster.by_name.get(name_key(name), ()) for name in names))
-
-    def numbered(*ids: str) -> set[int]:
-        return set[int]().union(*(roster.by_id.get(_id_key(text), ()) for text in ids if text))
-
-    by_name = named(owner.name)
-    if owner.source == roster.site:
-        rows = roster.by_site_id.get(owner.id, set())
-    elif owner.source in ("number", "typed"):
-        rows = numbered(owner.id) if roster.by_id else by_name
-        if by_name and (len(rows) > 1 or owner.source == "typed"):
-            rows &= by_name  # A mistyped id must not send a grade to someone else.
-    else:
-        rows = (numbered(owner.name) if owner.source in ("folder", "file") else set()) or by_name
-        for claim in student.claims[:1] if len(rows) != 1 else ():
-            claimed = numbered(claim.id) & named(claim.name)
-            rows = rows & claimed if rows else claimed
-    return next(iter(rows)) if len(rows) == 1 else None
-
-
-def fill_roster(roster: Roster, book: Gradebook) -> tuple[bytes, list[str]]:
-    """The filled file, and what the teacher should know about it."""
-    rows = {result.student: _find(roster, result.student) for result in book.results}
-    takers = Counter(rows.values())
-    edits: Edits = {(roster.header, roster.column): roster.heading}
-    unmatched, blank = [], []
-    for result in book.results:
-        row = rows[result.student]
-        if row is None or takers[row] > 1:
-            unmatched.append(result.student.label)
-        else:
-            edits[row, roster.column] = _scaled(result, roster.maximum)
-            blank += [result.student.label] if result.total is None else []
-    missing = [label for row, label in roster.people.items() if row not in takers]
-    notes = [_("Roster: the grades are in the column `{name}`.", name=roster.heading)]
-    if roster.maximum and book.results and roster.maximum != book.results[0].possible:
-        notes.append(
-            _("They are scaled to its maximum of {points}.", points=figure(roster.maximum))
-        )
-    for names, text in (
-        (missing, _("On the roster, with no submission: {names}.")),
-        (unmatched, _("Not matched to exactly one row of the roster: {names}.")),
-        (blank, _("Left blank on the roster: {names}.")),
-    ):
-        notes += [text.format(names="; ".join(names))] if names else []
-    return roster.sheet.filled(edits), notes
-
-
-def _scaled(result: Result, maximum: Decimal | None) -> Decimal | None:
-    if result.total is None or not maximum or not result.possible:
-        return result.total
-    return round(result.total * maximum / result.possible, 2)

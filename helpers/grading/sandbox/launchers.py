@@ -171,16 +171,16 @@ class Spawning(Launcher):
 
     def __init__(self) -> None:
         super().__init__()
-        self._preparations: list[Json] = []
+        self._preparation: Json = {}
 
     def prepare(self, preparation: Json) -> None:
-        self._preparations.append(preparation)
+        self._preparation = self._preparation | preparation
 
     @contextmanager
     def _started(
         self, job: Json, log: IO[bytes], scratch: Path, limits: Limits
     ) -> Iterator[Worker]:
-        with self._file({"preparations": self._preparations, "job": job}) as orders:
+        with self._file(self._preparation | {"job": job}) as orders:
             program = self._python("solo", cwd=scratch, stdin=orders, stdout=log)
         ends_within = self._waiter(program)
         try:

@@ -53,8 +53,7 @@ def _only(position: int, mask: int, values: tuple[int, ...]) -> list[bytes]:
 
 
 @cache
-def common_rules() -> bytes:
-    """The part of the filter that is the same in every worker."""
+def compiled() -> bytes:
     column, architecture = MACHINES[os.uname().machine]
     rules = [
         _step(_LOAD, _ARCHITECTURE),
@@ -65,14 +64,12 @@ def common_rules() -> bytes:
         _when(GUARDED["clone3"][column], [_step(_RETURN, _FAIL_WITH | errno.ENOSYS)]),
         *(_when(numbers[column], [_step(_RETURN, _ALLOW)]) for numbers in ALLOWED.values()),
         *(_when(GUARDED[name][column], _only(*rule)) for name, rule in _CONDITIONS.items()),
+        _step(_RETURN, _FAIL_WITH | errno.EPERM),
     ]
     return b"".join(rules)
 
 
 def restrict() -> None:
-    column, _architecture = MACHINES[os.uname().machine]
-    itself = _only(0, _WHOLE, (os.getpid(),))
-    signals = b"".join(_when(GUARDED[name][column], itself) for name in ("kill", "tgkill"))
-    rules = common_rules() + signals + _step(_RETURN, _FAIL_WITH | errno.EPERM)
+    rules = compiled()
     program = ctypes.create_string_buffer(rules)
     prctl(_SET_SECCOMP, _FILTER_MODE, struct.pack("HP", len(rules) // 8, ctypes.addressof(program)))

@@ -48,7 +48,7 @@ def serve(control: socket.socket, root: Path) -> NoReturn:
                     stage.prepare(json.load(file))
                 if order["confined"]:
                     confinement.readable_paths()
-                    seccomp.common_rules()
+                    seccomp.compiled()
                 gc.freeze()  # A worker's collector then leaves shared pages uncopied.
             for descriptor in files:
                 os.close(descriptor)

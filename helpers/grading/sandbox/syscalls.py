@@ -116,7 +116,5 @@ GUARDED: Numbers = {
     "ioctl": (16, 29),
     "madvise": (28, 233),
     "socketpair": (53, 199),
-    "kill": (62, 129),
-    "tgkill": (234, 131),
     "prlimit64": (302, 261),
 }

@@ -41,13 +41,15 @@ def watch(worker: Worker, limits: Limits) -> Stop | None:
 
 def _watch(process: psutil.Process, worker: Worker, limits: Limits) -> Stop | None:
     start = used = step_start = _processor_time(process)
-    memory = _memory_allowed(process, limits)
+    memory = process.memory_info().rss + limits.memory
     logged, waited, step_waited = -1, 0.0, 0.0
     # Ticks are counted rather than the clock read, so a suspended laptop uses up no limit.
     for _tick in range(int(limits.clock_seconds / _TICK)):
         if worker.ends_within(_TICK):
             return None
         with process.oneshot():
+            if process.status() == psutil.STATUS_ZOMBIE:  # its main thread is gone
+                return None
             before, used = used, _processor_time(process)
             threads, resident = process.num_threads(), process.memory_info().rss
             if used == before and not _wants_to_run(process):
@@ -70,13 +72,9 @@ def _processor_time(process: psutil.Process) -> float:
     return float(times.user + times.system)
 
 
-def _memory_allowed(process: psutil.Process, limits: Limits) -> int:
-    return int(process.memory_info().rss) + limits.memory
-
-
 def _wants_to_run(process: psutil.Process) -> bool:
     """Only Linux tells a process that waits for a processor from one that sleeps."""
-    return psutil.LINUX and process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+    return bool(psutil.LINUX and process.status() != psutil.STATUS_SLEEPING)
 
 
 def _written(process: psutil.Process) -> int:
