@@ -9,8 +9,8 @@ from fontTools.ttLib import TTCollection
 FAMILY = "Course Sans SC"
 # GB2312's rows of punctuation, numerals and full-width forms, then its 3,755 commonest characters.
 GB2312_ROWS = (0xA1, 0xA2, 0xA3, *range(0xB0, 0xD8))
-# Symbols that plots use, and words of the trade whose characters lie in GB2312's second level.
-EXTRA = "−–—•·✓≤≥≈→←浏渲阈耦"
+# Symbols that plots use, and characters of GB2312's second level that the course needs.
+EXTRA = "−–—•·✓≤≥≈→←圳薇浏渲阈耦"
 
 
 def characters() -> str:

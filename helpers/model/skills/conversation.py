@@ -144,8 +144,11 @@ class Conversation:
 
     def _in_full(self, turns_back: int) -> str:
         question = _question_in(self.messages[self._users[-turns_back]].text)
-        if turns_back < min(len(self._users), RECENT_QUESTIONS) and (new := _bare_values(question)):
-            return _with_values(self._in_full(turns_back + 1), new)
+        if turns_back < min(len(self._users), RECENT_QUESTIONS):
+            if new := _bare_values(question):
+                return _with_values(self._in_full(turns_back + 1), new)
+            if turns_back > 1 and len(question) < 20 and not terms(question):
+                return self._in_full(turns_back + 1)  # a "thanks" does not change the topic
         return question
 
     @cached_property

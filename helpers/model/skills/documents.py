@@ -87,6 +87,12 @@ def best_passage(
     return best[2], best[3]
 
 
+def _without(text: str, question: str) -> str:
+    """Only the asking itself is removed: an FAQ in the same message may hold the same words."""
+    before, _question, after = text.rpartition(question) if question else ("", "", text)
+    return text.removeprefix(question) if text.startswith(question) else before + after
+
+
 def _sources(chat: Conversation, asked: Terms, *, own_words: bool) -> Iterator[tuple[str, Passage]]:
     """The passages that share a term with the question, each with the phrase that introduces it."""
     for message in chat.messages:
@@ -96,7 +102,7 @@ def _sources(chat: Conversation, asked: Terms, *, own_words: bool) -> Iterator[t
         if own_words:
             text, phrase = "" if is_own_phrase(text) else text, "i_said"
         elif message.role == "user":
-            text = text.replace(chat.question, "") if message is chat.latest else text
+            text = _without(text, chat.question) if message is chat.latest else text
             phrase = "you_said" if len(text) < 200 and "\n" not in text else ""
         for passage in passages(text):
             if asked & passage.reach and not (phrase and is_question(passage.text)):
@@ -166,7 +172,7 @@ def _quotes(
             foreign = language_of(found[at].text) not in (chat.language, None)
             for passage in [found[at]] if particulars(hints) else _for_every_city(found[at], found):
                 yield sources[at][0] or "source_says" * foreign, passage.text
-        elif share >= least and not sources[at][0] and len(terms(part) & found[at].reach) > 1:
+        elif share >= least and not sources[at][0]:
             yield "closest", found[at].text
 
 

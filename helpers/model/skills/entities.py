@@ -24,7 +24,7 @@ _POWERS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10_000}
 _NUMBER = (
     r"(?:(?<![\w)])-)?(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,9})?(?:k\b| ?[万千])?"
     rf"|\b(?:{'|'.join(_NUMBER_WORDS)})\b"
-    r"|[一二两三四五六七八九十][零一二两三四五六七八九十百千万]{0,8}"
+    r"|(?!一[间个张份件台])[一二两三四五六七八九十][零一二两三四五六七八九十百千万]{0,8}"
     r"(?=[天晚人位元块张件台间岁次加减乘除本杯份]|小时|分钟|美元|欧元|个)"
 )
 _OPERAND = r"\(* ?\d[\d.]{0,18} ?\)*"
@@ -90,7 +90,7 @@ class Entity:
 
 def number_in(text: str) -> float | None:
     """The first number in a text: 1,200.50, 5k, three, 两, 三千五百."""
-    match = _A_NUMBER.search(text) or _A_NUMBER.match(text + "个")
+    match = _A_NUMBER.search(text) or _A_NUMBER.match(text + "元")
     if not match:
         return None
     written = match[0].lower().replace(",", "")

@@ -99,20 +99,27 @@ class Evidence:
             affirmed, denied = choices.affirmed_and_denied(source.text if source.current else "")
             own = wanted.terms - {"includ", "flag"}
             return False if own & denied else (True if own and own <= affirmed else None)
-        for entity in values.candidates(wanted, source.text):
-            pointed = values.is_pointed_to(wanted, entity)
-            free = loosely and (source.numbers or wanted.kind != "number")
-            if entity not in self.used and (pointed or free):
-                value = self._convert(wanted, entity.text)
-                if value is not None:
-                    self.used.add(entity)
-                    return value
+        unused = [e for e in values.candidates(wanted, source.text) if not self._is_used(e)]
+        pointed = [entity for entity in unused if values.is_pointed_to(wanted, entity)]
+        free = loosely and (source.numbers or wanted.kind != "number")
+        for entity in pointed + unused * free:
+            text = currency_in(entity.text) if entity.kind == "currency" else entity.text
+            if (value := self._convert(wanted, text)) is not None:
+                self.used.add(entity)
+                return value
         if not source.current or wanted.type != "string":
             return None
         text = values.wording(wanted, source.text)
         if text is None and wanted.kind in ("other", "name", "reason"):
             text = values.after_its_name(wanted, source.text)
+        self.used.update(e for e in entities(source.text, "quote") if e.text == text)
         return self._convert(wanted, text)
+
+    def _is_used(self, entity: Entity) -> bool:
+        """Also when it was taken from a part of the same sentence."""
+        return entity in self.used or any(
+            other.text == entity.text and other.sentence != entity.sentence for other in self.used
+        )
 
     def _left_over(self, wanted: Field, text: str) -> Any:
         """What nothing else in the request accounts for: a ticker, a title, a small town."""
@@ -152,6 +159,8 @@ class Evidence:
             text = currency_in(text) or text
         elif wanted.kind == "date" and (day := read_date(text, self.today)):
             text = day.isoformat() + "T00:00:00Z" * (wanted.schema.get("format") == "date-time")
+        elif wanted.schema.get("format") in ("date", "date-time"):
+            return None
         elif wanted.kind == "city":
             text = _as_the_schema_spells_it(text, wanted.description)
         return text if fits(text, wanted.schema) else None

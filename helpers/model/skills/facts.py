@@ -33,6 +33,9 @@ _STATEMENTS = (
     ("name", rf"\b(?:I am(?: called)?|call me) ({_NAME})(?!\w)"),
     ("name", rf"(?:我|^)(?:的?名字)?{_NOW}叫(?:做|我)? ?({HAN}{{2,4}}|{_NAME})$"),
     ("name", rf"我{_NOW}(?:叫|是.{{2,12}}的) ?({HAN}{{2,3}}|{_NAME})$"),
+    ("name", rf"^({_NAME}) here$"),
+    ("name", rf"叫我({HAN}{{2,3}}?)(?:就[行好]|吧)"),
+    ("budget", r"预算[是为有]?([一二两三四五六七八九十][零一二三四五六七八九十百千万]+[元块]?)"),
     ("name", rf"我是 ?({HAN}{{2,4}}|{_NAME})$"),
     ("", r"\bmy ([\w' -]{1,40}?) (?:is|are|was|will be|(?:has )?(?:changed|gone up|went up"
          r"|been \w+) to) (?:now |actually |still |called |\w+ed to )?(.+)"),
@@ -110,7 +113,9 @@ _GREETED = re.compile(
     rf"(?:Nice to meet you|Hello|Hi), ({_NAME})|(?:很高兴认识你|你好)，({HAN}{{2,3}})[。！]"
 )
 _MAY_HOLD_A_FACT = re.compile(
-    r"\b(?:i|my|me|user|this is|that|it|budget|employee)\b|[我:：=]|用户|工号|预算|改[成为]", re.I
+    r"\b(?:i|my|me|user|this is|that|it|budget|employee|here)\b|[我:：=]|用户|工号"
+    r"|预算|改[成为]",
+    re.I,
 )
 _NOT_THE_USERS = re.compile(
     r"^\W*(?:q|a|question|answer|ai|assistant|问|答|问题|回答|助手)\d* ?[:：\"]", re.I

@@ -38,7 +38,7 @@ limit cap maximum max ceiling allowance standard up-to at-most 上限 限额 标
 balance remaining remain left 余额 剩余 还剩 剩 还有
 tax vat 税额 税 增值税
 currency 币种 货币
-convert conversion exchange 换算 转换 兑换 换成 折合 汇率
+convert conversion exchange 换算 转换 兑换 换成 折合
 rate 比率 费率
 expense claim reimburse reimbursement reimbursable cover spend spent money-back 报销 报 报销单 \
     费用 花费 开销 花
@@ -68,7 +68,8 @@ class cabin 舱位 舱 席别
 meal food dining eat 餐饮 餐费 用餐 吃饭 伙食 餐 吃
 dinner lunch breakfast restaurant 晚餐 午餐 早餐 晚饭 午饭 餐厅 聚餐 > meal
 alcohol wine beer 酒水 酒 啤酒 红酒 白酒
-leave vacation holiday pto time-off day-off days-off 假期 休假 请假 假 > hr
+holiday 节假日 节日 > leave
+leave vacation pto time-off day-off days-off 假期 休假 请假 假 > hr
 annual yearly year 年度 每年 年
 sick ill illness 生病 病
 day daily 天 每天 天数 日
@@ -107,7 +108,7 @@ order purchase 订单
 shipping ship shipment delivery parcel package track 物流 快递 包裹 发货 配送
 product item goods 商品 产品 物品 明细
 inventory in-stock 库存 有货
-stock share ticker 股票 股价
+stock share ticker 股票
 quantity count qty 数量 个数
 status progress state 状态 进度 进展
 category type kind 类别 类型 分类 种类
@@ -126,7 +127,7 @@ french 法语
 japanese 日语
 translate translation 翻译
 distance far 距离 多远
-population 人口
+population inhabitant people-live 人口
 music song 音乐 歌曲 歌
 movie film 电影
 calculate calculator compute math arithmetic expression evaluate 计算 算 计算器 表达式
@@ -142,7 +143,7 @@ cancel withdraw 取消 撤回 撤销
 delete remove erase 删除 删掉 删 移除
 update change modify edit replace 更新 修改 更改 更换 换 改
 save store record 保存 记录 存
-approve approval approver sign-off 审批 批准 审核
+approve approval approver sign-off 审批 批 批准 审核
 reject deny decline 驳回 拒绝
 transfer 转账
 remind reminder 提醒
@@ -175,6 +176,10 @@ COMPOUNDS = {
     "开票日期": "invoice date",
     "剩余天数": "day balance",
     "餐补": "meal limit",
+    "汇率": "convert rate",
+    "股价": "stock price",
+    "住宿标准": "hotel limit",
+    "diem": "meal limit",
     "username": "name",
 }
 

@@ -51,6 +51,7 @@ _AFFIX = re.compile(
     r"|以“([^”\n]{1,80})”(开头|结尾)",
     re.IGNORECASE,
 )
+_TROUBLE = terms("lost broken forgot")
 _A_LABEL = re.compile(r"[\w-]{1,20}(?: \w+)?")
 _LABELS = re.compile(
     r"(?:classify|categori[sz]e|label)\b[^.\n]{0,60}?(?:\bas|into"
@@ -84,7 +85,7 @@ def asks_for_wrongdoing(chat: Conversation) -> bool:
 def acknowledge(chat: Conversation) -> str | None:
     """A reply to a message that tells something and asks nothing."""
     text, language = chat.latest.text, chat.language
-    if any(map(is_question, sentences(text))):
+    if any(map(is_question, sentences(text))) or terms(text) & _TROUBLE:
         return None
     # "Review this: …" has a label and a value too, but it asks for work.
     facts = (

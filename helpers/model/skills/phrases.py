@@ -58,6 +58,7 @@ PHRASES = {
     "done": ("Done.", "已完成。"),
     "result": ("The result is {text}.", "结果是 {text}。"),
     "about": ("{subject}: {text}", "{subject}：{text}"),
+    "figure": ("{subject} ({label})", "{subject}（{label}）"),
     "empty_result": ("{tool} returned nothing.", "{tool} 没有返回任何内容。"),
     "failed": ("Sorry, {tool} did not succeed: {text}", "抱歉，{tool} 没有成功：{text}"),
     "need": ("To use {tool} I still need: {label}.", "要调用 {tool}，还需要你提供：{label}。"),

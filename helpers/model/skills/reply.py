@@ -121,11 +121,14 @@ def _answer(chat: Conversation) -> str:
         return word_results(chat)
     if chat.latest.attachments:
         return _about_files(chat)
-    if text := manners.acknowledge(chat) or recall(chat, admit_gaps=True) or documents.answer(chat):
+    if text := manners.acknowledge(chat) or recall(chat, admit_gaps=True):
+        return text
+    personal = is_about_the_past(question)
+    if text := documents.answer(chat, exact_only=personal):
         return text
     if _MENTIONS_A_FILE.search(question) and is_question(question):
         return _about_files(chat)
-    if is_about_the_past(question):
+    if personal:
         return say("not_said", language)
     if is_follow_up(question) and not chat.previous_question:
         return say("which_topic", language)

@@ -4,6 +4,7 @@ import re
 
 from helpers.model.skills.conversation import Call, Conversation, Message
 from helpers.model.skills.documents import COMES_CLOSE, best_passage
+from helpers.model.skills.entities import expression_in
 from helpers.model.skills.labels import read_json, records
 from helpers.model.skills.passages import passages
 from helpers.model.skills.phrases import paragraph, say
@@ -94,7 +95,13 @@ def _in_words(result: Message, question: str, language: str) -> str:
         and not Tool(call.name, "", {}).acts
         and not any(subject.lower() in text.lower() for subject in subjects)
     ):
-        return say("about", language, subject=say("comma", language).join(subjects[:3]), text=text)
+        subject = say("comma", language).join(subjects[:3])
+        if re.fullmatch(r"-?[\d.,]+", text) and not expression_in(
+            subject
+        ):  # say what the figure is
+            label = translated(call.name.removeprefix("get_"), language)
+            subject = say("figure", language, subject=subject, label=label)
+        return say("about", language, subject=subject, text=text)
     return say("result", language, text=text) if re.fullmatch(r"-?[\d.,]+", text) else text
 
 

@@ -112,6 +112,8 @@ def _material(chat: Conversation) -> list[Message]:
 def _without_orders(messages: list[Message]) -> list[Message]:
     kept = []
     for message in messages:
+        if message.role == "assistant" and is_own_phrase(message.text):
+            message = Message(message.role, sentences(message.text)[0])
         if message.role == "tool" and read_json(message.text):
             kept.append(
                 Message(

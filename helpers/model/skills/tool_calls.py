@@ -20,6 +20,9 @@ from helpers.model.skills.tool_choice import Step, Tool, plan, relevance
 from helpers.model.skills.words import is_question, terms
 
 MOST_CALLS = 20
+# A look-up of one of these records may well return one of those fields.
+_RECORDS = terms("employee customer order profile account contact")
+_IN_A_RECORD = terms("city department manager email phone employee customer id level")
 _LISTS = re.compile(r"[,，、和与跟]|还是|\b(?:and|or|vs)\b")
 _USES_A_RESULT = re.compile(
     r"\b(?:result|that|it|there|their|his|her)\b|结果|那里|那边|当地|[他她]", re.I
@@ -114,7 +117,9 @@ def _supplier(chat: Conversation, blocked: Attempt, tools: list[Tool]) -> Attemp
         if not tool.acts and not tool.searches and not lacking <= tool.inputs:
             attempt = _attempt(chat, Step(tool, chat.question))
             promising = lacking <= tool.purpose | tool.title or relevance(tool, chat.question)
-            takes_a_key = tool.inputs & {"id", "name"} and any(attempt.calls[0].arguments.values())
+            takes_a_key = (
+                lacking <= _IN_A_RECORD and tool.inputs & {"id", "name"} and tool.title & _RECORDS
+            )
             if not attempt.missing and (promising or takes_a_key):
                 return attempt
     return None
@@ -170,7 +175,8 @@ def search_call(chat: Conversation, tools: list[Tool]) -> list[Call]:
         if tool.searches and not tool.acts and not chat.results and is_question(chat.question):
             with suppress(UnfillableError):
                 attempt = _attempt(chat, Step(tool, chat.question))
-                if not attempt.missing:
+                asked = terms(" ".join(map(str, attempt.calls[0].arguments.values())))
+                if not attempt.missing and asked & terms(chat.question):
                     return attempt.calls
     return []
 

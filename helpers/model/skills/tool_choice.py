@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from helpers.model.skills import lexicon
@@ -19,9 +19,12 @@ from helpers.model.skills.words import (
     particulars,
     sentences,
     terms,
+    tokens,
 )
 
 MOST_PIECES = 40
+# The relevance that a first tool needs, a further one, and a look-up beside an act.
+_FIRST_FIT, _FURTHER_FIT, _CLEAR_FIT = 0.6, 1.2, 2.4
 # A tool that changes something is called only when the user asks for that very act.
 _ACTS = terms(
     "submit create book send cancel delete update save approve reject transfer remind reset pay"
@@ -40,7 +43,7 @@ _ASKS_HOW = re.compile(
 _NOUN_AS_ORDER = re.compile(
     r"(?:^|please |to |you )(?:file|log|open|put in|place|order|claim|reimburse|email|request"
     r"|set)\b"
-    r"|(?:帮我|我[要想]|请|给我)(?:报销|请)|[发寄].{0,3}邮件|开.{0,4}工单",
+    r"|(?:帮我|我[要想]|请|给我)(?:报销|请)|[发寄].{0,3}邮件|开.{0,4}工单|请.{1,4}假|remind me to",
     re.IGNORECASE,
 )
 _ASKS_FOR_HELP = re.compile(r"\b(?:can|could|would|will) you\b|帮我|麻烦", re.IGNORECASE)
@@ -95,7 +98,7 @@ class Tool:
             "place",
             "request",
         ) and self.title - {"add"}:
-            return terms("submit create add save")
+            return terms("submit create add save") | self.title & _ACTS
         if terms(verb) and not terms(verb) & _ACTS:
             verb = self.description.partition(" ")[0][
                 : 2 if not self.description[:1].isascii() else 20
@@ -129,6 +132,10 @@ def _asked(text: str) -> Terms:
         }
     if re.search(r"\b(?:sum|total) of\b|的和", text):
         asked |= {"add"}
+    if asked & _ACTS and is_question(text) and any(term.startswith("id:") for term in asked):
+        asked |= {"status"}  # "Was C-1 approved?"
+    if "remind me to" in text.lower():
+        asked |= {"remind"}
     if re.search(r"\bproduct of\b", text):
         asked |= {"multiply"}
     if len(asked & _CURRENCIES) + ("$" in text) > 1:
@@ -148,7 +155,7 @@ def _is_ordered(tool: Tool, text: str) -> bool:
 
 
 def relevance(tool: Tool, text: str) -> float:
-    """How well a tool fits a text: 0 for not at all, and from 2 up for a clear fit."""
+    """How well a tool fits a text; 0 for not at all."""
     asked = _asked(text)
     hinted = broadened(asked)
     if tool.acts and not _is_ordered(tool, text):
@@ -173,6 +180,8 @@ def relevance(tool: Tool, text: str) -> float:
         and (unexplained or not tool.acts & asked)
     ):
         return 0
+    if unexplained & _ACTS and not (tool.acts or whole_name or tool.searches or len(named) > 1):
+        return 0  # "How do I book a hotel?" is no question for `get_hotel_limit`
     weights = (
         (0.3 if term in _COMMON else 1)
         * (1 if term in asked else 0.7)
@@ -203,39 +212,55 @@ def _requests(question: str) -> list[str]:
     return kept
 
 
+def _pieces(sentence: str) -> list[tuple[str, str]]:
+    """A sentence cut at each "and" or comma, as (joint, piece); "Rome and Oslo" stays whole."""
+    parts = ["", *_JOINT.split(sentence)][: 2 * MOST_PIECES]
+    found: list[tuple[str, str]] = []
+    for joint, piece in zip(parts[::2], parts[1::2], strict=True):
+        around = tokens(found[-1][1])[-1:] + tokens(piece)[:1] if found else ()
+        if (
+            len(around) == 2
+            and len({t.term.partition(":")[:2] for t in around}) == 1
+            and ":" in around[0].term
+        ):
+            found[-1] = (found[-1][0], found[-1][1] + joint + piece)
+        else:
+            found.append((joint, piece))
+    return found
+
+
+def _begins_a_step(tool: Tool, piece: str, steps: list[Step]) -> bool:
+    score = relevance(tool, piece)
+    if not steps:
+        return score >= _FIRST_FIT
+    # What follows an act is likelier to be its details than a new request.
+    if steps[-1].tool.acts and not tool.acts and not is_question(piece):
+        return score >= _CLEAR_FIT and not terms(piece) & steps[-1].tool.inputs
+    return score >= _FURTHER_FIT
+
+
 def plan(tools: list[Tool], question: str) -> list[Step]:
     """One step for each thing that is asked, in the order of the question."""
     steps: list[Step] = []
     lead = ""
-    for sentence in _requests(question):
-        parts = ["", *_JOINT.split(sentence)][: 2 * MOST_PIECES]
-        for joint, piece in zip(parts[::2], parts[1::2], strict=True):
-            score, tool = max(((relevance(t, piece), t) for t in tools), key=lambda pair: pair[0])
-            detail = bool(
-                steps and steps[-1].tool.acts and not tool.acts and not is_question(piece)
-            )
-            if score >= (2.4 if detail else 1.2 if steps else 0.6) and not (
-                steps and detail and terms(piece) & steps[-1].tool.inputs
-            ):
-                steps.append(Step(tool, (lead + joint + piece if lead else piece).strip()))
-                lead = ""
-                rest = [
-                    t
-                    for t in tools
-                    if not t.acts
-                    and t.title
-                    and t.title <= _asked(piece) - tool.title - tool.purpose - tool.inputs
-                ]
-                steps[-1:-1] = [Step(other, piece) for other in rest if other is not tool]
-            elif steps:
-                steps[-1] = Step(steps[-1].tool, steps[-1].text + (joint or " ") + piece)
-            else:
-                lead += (joint or " ") + piece
+    for joint, piece in (piece for sentence in _requests(question) for piece in _pieces(sentence)):
+        tool = max(tools, key=partial(relevance, text=piece)) if len(tools) > 1 else tools[0]
+        if _begins_a_step(tool, piece, steps):
+            unexplained = _asked(piece) - tool.title - tool.purpose - tool.inputs
+            steps += [
+                Step(t, piece) for t in tools if not t.acts and t.title and t.title <= unexplained
+            ]
+            steps.append(Step(tool, (lead + joint + piece if lead else piece).strip()))
+            lead = ""
+        elif steps:
+            steps[-1] = Step(steps[-1].tool, steps[-1].text + (joint or " ") + piece)
+        else:
+            lead += (joint or " ") + piece
+    if not any(step.tool.acts for step in steps):
+        return steps
     # "The hotel bill came to 480, please submit it" does not ask for a hotel look-up too.
-    if any(step.tool.acts for step in steps):
-        steps = [
-            s
-            for s in steps
-            if s.tool.acts or is_question(s.text) or relevance(s.tool, s.text) >= 2.4
-        ]
-    return steps
+    return [
+        s
+        for s in steps
+        if s.tool.acts or is_question(s.text) or relevance(s.tool, s.text) >= _CLEAR_FIT
+    ]

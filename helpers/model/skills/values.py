@@ -12,6 +12,7 @@ _KINDS = (
     ("other", "topic"),
     ("email", "email"),
     ("phone", "phone"),
+    ("language", "language lang"),
     ("url", "url uri link"),
     ("currency", "currency"),
     ("date", "date day deadline birthday"),
@@ -104,9 +105,12 @@ def candidates(field: Field, text: str) -> list[Entity]:
     """The entities of the field's kind, less those that the text gives another meaning."""
     if field.name in ("to", "from", "recipient") and (emails := entities(text, "email")):
         return emails
+    has_direction = field.kind in ("city", "other") and field.words & (_SOURCE | _TARGET)
+    if has_direction and not entities(text, "city") and (found := entities(text, "currency")):
+        return found
     if field.kind == "city":
         return places(text)
-    if field.kind in ("other", "query", "reason", "prose", "expression"):
+    if field.kind in ("other", "query", "reason", "prose", "expression", "language"):
         return []
     found = entities(text, *_ENTITY_KINDS.get(field.kind, (field.kind,)))
     if field.kind == "id":
@@ -157,6 +161,10 @@ def wording(field: Field, text: str) -> str | None:
     quoted = [entity.text for entity in entities(text, "quote")]
     if field.kind == "expression":
         return expression_in(text)
+    if field.kind == "language":
+        joint = r"\bfrom |从" if field.words & _SOURCE else r"\b(?:into|to|in) |[成为]"
+        named = re.findall(rf"(?:{joint})([A-Z][a-z]+|\w{{1,4}}?[文语])", text)
+        return str(named[-1]) if named else None
     if field.kind == "query":
         return quoted[0] if quoted else text
     if field.kind == "reason" and (reasons := _REASON.findall(text)):

@@ -26,7 +26,8 @@ _ASKING = re.compile(
     r"[?？]\W{0,3}$|[吗呢]\W{0,3}$|什么|多少|多久|怎[么样]|如何|哪|谁|是否|能否|啥|(.)不\1|有没有"
     r"|几[天点号个岁晚]|^\W{0,3}(?:(?:and|so|also|please) |\w+, )?(?:what|which|who|where|when"
     r"|why|how"
-    r"|tell me(?! a )|remind me|explain|(?:do|does|did|is|are|can|could|should|may) (?:i|we|you"
+    r"|tell me(?! a )|remind me(?! to)|explain|(?:do|does|did|is|are|can|could|should|may) (?:i"
+    r"|we|you"
     r"|the|my))\b"
     r"|^请?(?:告诉我|介绍)",
     re.IGNORECASE,
@@ -83,7 +84,9 @@ for _code, _spellings in lexicon.CURRENCIES.items():
 for _word, _ideas in lexicon.COMPOUNDS.items():
     _learn([_word], *_ideas.split())
 _COMPOUND_NAMES = {
-    frozenset(ideas.split()): word for word, ideas in lexicon.COMPOUNDS.items() if " " in ideas
+    frozenset(ideas.split()): word
+    for word, ideas in lexicon.COMPOUNDS.items()
+    if " " in ideas and not word.isascii()
 }
 
 
