@@ -88,7 +88,8 @@ LOSES_NOTHING = {
         after=["%%bash\ndef doubled(n): return 0", "pip install x"],
     ),
     "percent signs that are no magic": notebook(
-        doubled='!ls\nsign = """\n%s\n!"""\ndef doubled(n):\n    return (n * (len(sign) - 3)\n% 10**99)'
+        doubled='!ls\nsign = """\n%s\n!"""\n'
+        "def doubled(n):\n    return (n * (len(sign) - 3)\n% 10**99)"
     ),
     "indented cell": notebook(doubled="  def doubled(n):\n      return 2 * n"),
     "duplicated cell": notebook(doubled=[WRONG, RIGHT["doubled"]]),

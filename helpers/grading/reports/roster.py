@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
+from unicodedata import normalize
 
 from helpers.base.errors import CourseError
 from helpers.base.language import _
@@ -21,7 +22,9 @@ _HEADINGS = {
     "last": r"(last|family|sur)name|姓|姓氏",
     "grade": r"grade|score|points|marks?|total|成绩|分数|得分|评分|总分",
 }
-_PARTICIPANT = re.compile(r"[^\W\d]+[^\d]*?(\d+)")  # Moodle's "Participant 42", in any language
+# Moodle writes in the site's language: "Participant 42" or "参与者42", and "Maximum grade".
+_PARTICIPANT = re.compile(r"([^\W\d]|[/:*]){3,}\s?\d+")
+_MAXIMUM = re.compile(r"m[aá]x|best|макс|最高|最大|满分|최대", re.I)
 _ASSIGNMENT = re.compile(r".+ \(\d+\)")  # Canvas
 _NEW_COLUMN = "LangChain messages"
 Rows = dict[str, set[int]]
@@ -54,27 +57,33 @@ def read_roster(path: Path, wanted: str | None) -> Roster:
         )
     sheet, header = found
     headings = [heading.strip() for heading in sheet.rows[header]]
-    columns = _columns(headings)
+    keys, columns = [name_key(heading) for heading in headings], _columns(headings)
     rows = {n: [*map(str.strip, row), *[""] * len(headings)] for n, row in enumerate(sheet.rows)}
     rows = {n: row for n, row in rows.items() if n > header and any(row)}
-    site, possible = "", None
-    if (moodle_grade := _moodle_grade_column(sheet, header)) is not None:
-        site, columns["name"], columns["grade"] = "moodle", [1], [moodle_grade]
-        columns["id"] = [c for c in range(2, moodle_grade) if c in columns["id"] or c < 4]
-    elif headings[:2] == ["Student", "ID"] and "Section" in headings:
-        site = "canvas"
-        columns["id"].remove(1)
+    site, scales = "", list[list[str]]()
+    if moodle := _moodle_columns(sheet, header):
+        site, (own_id, full_marks) = "moodle", moodle
+        rows = {n: row for n, row in rows.items() if _PARTICIPANT.fullmatch(row[own_id])}
+        emails = [c for c, text in enumerate(next(iter(rows.values()))) if "@" in text]
+        columns["id"] = sorted({*columns["id"], *emails} - {own_id})
+        columns["name"] = columns["name"] or [own_id + 1]
+        columns["grade"] = columns["grade"] or [full_marks - 1]
+    elif {"id", "section"} <= set(keys) and ("student" in keys or "sisloginid" in keys):
+        site, own_id = "canvas", keys.index("id")
+        columns["id"] = [c for c in columns["id"] if c != own_id] or [own_id]
         columns["grade"] = [c for c, text in enumerate(headings) if _ASSIGNMENT.fullmatch(text)]
-        possible = next((row for row in rows.values() if row[0] == "Points Possible"), None)
-        rows = {n: row for n, row in rows.items() if row[1]}
+        scales = [row for row in rows.values() if not row[own_id]]  # "Points Possible"
+        rows = {n: row for n, row in rows.items() if row[own_id]}
     column, heading = _grade_column(path, sheet, headings, columns["grade"], rows.values(), wanted)
-    if site == "moodle" and column == moodle_grade:
-        maximum = _number(next(iter(rows.values()))[column + 1])
-    else:
-        maximum = _number(possible[column]) if possible else None
+    maxima = [row[column] for row in scales if column < len(headings)]
+    if site == "moodle" and column in columns["grade"]:
+        maxima = [row[full_marks] for row in rows.values()]
+    maximum = next(filter(None, map(_number, maxima)), None)
     roster = Roster(path, sheet, header, site, column, heading, maximum)
     for number, row in rows.items():
         _enrol(roster, number, row, columns)
+        if site:
+            roster.by_site_id[re.sub(r"^\D+", "", id_key(row[own_id]))].add(number)
     return roster
 
 
@@ -90,25 +99,17 @@ def _promise(sheet: Sheet, row: int) -> int:
     """How much a row looks like the headings."""
     columns = _columns(sheet.rows[row])
     people = sum(len(found) for role, found in columns.items() if role != "grade")
-    return (
-        people
-        + bool(people and columns["grade"])
-        + 9 * (_moodle_grade_column(sheet, row) is not None)
-    )
+    return people + bool(people and columns["grade"]) + bool(_moodle_columns(sheet, row))
 
 
-def _moodle_grade_column(sheet: Sheet, header: int) -> int | None:
-    """Its headings are in the site's language, but "Grade" always precedes "Maximum grade"."""
-    rows = [row for row in sheet.rows[header + 1 : header + 6] if any(row)]
-    if not rows or len(sheet.rows[header]) < 7 or _PARTICIPANT.fullmatch(sheet.rows[header][0]):
-        return None
-    if not all(_PARTICIPANT.fullmatch(row[0].strip()) and len(row) > 6 for row in rows):
-        return None
-    for column in range(min(map(len, rows)) - 1, 3, -1):
-        values = {row[column].strip() for row in rows}
-        if len(values) == 1 and re.fullmatch(r"\d+([.,]\d+)?", values.pop()):
-            moodle_like = re.search(r"max|最高|最大|满分|best", sheet.rows[header][column], re.I)
-            return column - 1 if moodle_like or re.search(r"\d[.,]\d\d", rows[0][column]) else None
+def _moodle_columns(sheet: Sheet, header: int) -> tuple[int, int] | None:
+    """In Moodle's worksheet, the columns of "Participant 42" and of "Maximum grade"."""
+    headings = sheet.rows[header]
+    full_marks = [c for c, text in enumerate(headings) if _MAXIMUM.search(text)]
+    for row in sheet.rows[header + 1 : header + 4] if full_marks and len(headings) > 6 else ():
+        for column, text in enumerate(row[: len(headings)]):
+            if _PARTICIPANT.fullmatch(text.strip()):
+                return column, full_marks[0]
     return None
 
 
@@ -141,17 +142,14 @@ def _grade_column(
 
 
 def _number(text: str) -> Decimal | None:
-    is_number = re.fullmatch(r"\d+([.,]\d+)?", text)
-    return Decimal(text.replace(",", ".")) or None if is_number else None
+    is_number = re.fullmatch(r"\d+([.,]\d+)?(E\+?\d\d?)?", text, re.I)
+    return Decimal(text.replace(",", ".")) if is_number else None
 
 
 def _enrol(roster: Roster, number: int, row: list[str], columns: dict[str, list[int]]) -> None:
     ids = [row[column] for column in columns["id"] if row[column]]
     names = [row[column] for column in columns["name"] if row[column]]
     names += [f"{row[last]} {row[first]}" for last in columns["last"] for first in columns["first"]]
-    if roster.site:
-        site_id = re.sub(r"\D", "", row[roster.site == "canvas"])
-        roster.by_site_id[site_id].add(number)
     for text in ids:
         for form in {text, text.partition("@")[0]}:
             roster.by_id[id_key(form)].add(number)
@@ -165,4 +163,4 @@ def _enrol(roster: Roster, number: int, row: list[str], columns: dict[str, list[
 
 def id_key(text: str) -> str:
     """A spreadsheet may have dropped the zeros in front, or added `.0` or a quote."""
-    return re.sub(r"^['=\"]*0*(?=.)|(\.0+|\")$", "", text.strip().casefold())
+    return re.sub(r"^['=\"]*0*(?=.)|(\.0+|\")$", "", normalize("NFKC", text).strip().casefold())

@@ -5,8 +5,10 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
-from helpers.grading.results import Gradebook
+if TYPE_CHECKING:
+    from helpers.grading.results import Gradebook
 from helpers.grading.scheme import figure
 
 Value = str | Decimal | None
@@ -14,7 +16,7 @@ _FORMULA = re.compile(r"(?!-?[\d.,]*$)\s*[=+\-@＝＋－＠]|[\t\r]")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def grade_rows(book: Gradebook) -> list[list[Value]]:
+def grade_rows(book: "Gradebook") -> list[list[Value]]:
     names = [name for chapter in book.chapters for name in chapter.exercises]
     rows: list[list[Value]] = [["student", "status", *names, "total", "id", "notes"]]
     for result in book.results:
