@@ -14,7 +14,15 @@ from helpers.model.skills.facts import known_facts
 from helpers.model.skills.labels import pairs, read_json
 from helpers.model.skills.limits import fits
 from helpers.model.skills.values import Field
-from helpers.model.skills.words import Terms, has_chinese, is_known, language_of, terms, translated
+from helpers.model.skills.words import (
+    Terms,
+    has_chinese,
+    is_known,
+    language_of,
+    particulars,
+    terms,
+    translated,
+)
 
 RECENT_RESULTS = 4
 _POINTS_ELSEWHERE = re.compile(r"\bmy\b|我的|那里|那边")
@@ -174,7 +182,16 @@ def _as_the_schema_spells_it(city: str, description: str) -> str:
         city = translated(city, "en")
     elif shown or re.search("chinese|中文", description, re.IGNORECASE):
         city = translated(city, "zh")
-    return city.capitalize() if city.islower() and city.isalpha() else city
+    return city.capitalize() if city.islower() and city.isalpha() and len(city) > 3 else city
+
+
+def listed_places(text: str, vocabulary: Terms) -> list[Entity]:
+    """Places in a Chinese list, where only the 和 beside an unknown word shows that it is one."""
+    unknown = filter(_could_be_a_name, unknown_spans(text, vocabulary | particulars(terms(text))))
+    joined = [
+        e for e in unknown if {e.before[-1:], e.sentence[e.end : e.end + 1]} & set("和与跟、")
+    ]
+    return sorted([*entities(text, "city"), *joined], key=lambda e: e.start) if joined else []
 
 
 def _could_be_a_name(span: Entity) -> bool:

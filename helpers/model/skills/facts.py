@@ -86,6 +86,14 @@ _CORRECTION = re.compile(
     r"| actually)?(?= (?-i:[A-Z\d]))|^改[成为]|^应该是) ?(.+)",
     re.IGNORECASE,
 )
+_SECOND_THOUGHT = re.compile(
+    r"(?:\W*(?:actually|no|sorry|wait|不对|其实))+\W*(?:it'?s |it is |是)(\w{1,12})\W*$",
+    re.IGNORECASE,
+)
+_NO_CORRECTION = terms("fine good bad wrong right true late")
+_QUOTED_DOCUMENT = re.compile(
+    r"</?(?:invoice|receipt|doc|polic|ocr|faq|source|email|发票|资料)\w*>"
+)
 _FIRST_PERSON = (
     (r"\b(?:[Tt]he )?[Uu]ser['’]s\b", "my"),
     (r"\b(?:[Ii]['’]m|i am|(?:[Tt]he u|U)ser is(?: named)?)\b", "I am"),
@@ -209,6 +217,9 @@ def message_facts(message: Message) -> list[Fact]:
 
 @remembered
 def _stated_facts(text: str) -> list[Fact]:
+    if (match := _SECOND_THOUGHT.match(text[:80])) and terms(match[1]) - _NO_CORRECTION:
+        return [Fact("", match[1])]
+    text = "\n".join(_QUOTED_DOCUMENT.split(text)[::2])  # an invoice's city is not the user's
     in_summary = _ABOUT_THE_USER.search(text) is not None
     found = [fact for sentence in sentences(text) for fact in sentence_facts(sentence, in_summary)]
     if (match := _LOWERCASE_NAME.match(text)) and not match[1].endswith(("ing", "ed")):
@@ -236,12 +247,17 @@ def known_facts(messages: Iterable[Message]) -> list[Fact]:
         for fact in message_facts(message):
             if not fact.label:
                 last = next(reversed(facts.values()), None)
-                if not last or not _kinds(last.value) & _kinds(fact.value):
+                if not last or not _may_replace(last.value, fact.value):
                     continue
                 fact = replace(last, value=fact.value)
             facts.pop(fact.key, None)
             facts[fact.key] = fact
     return [fact for key, fact in repeated.items() if key not in stated] + list(stated.values())
+
+
+def _may_replace(old: str, new: str) -> bool:
+    """A correction that names no fact must be the same kind of value as the last one."""
+    return bool(_kinds(old) & _kinds(new)) or not _kinds(old) | _kinds(new)
 
 
 def _kinds(value: str) -> set[str]:

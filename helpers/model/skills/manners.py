@@ -15,7 +15,7 @@ _SMALL_TALK = {
     r"|your (?:name|role|job)|are you (?:a |an )?(?:real|human|ai|bot|chatgpt)"
     r"|你是谁|你是(?:什么|哪个)|你[能会可]以?(?:帮我)?做(?:什么|哪些)|介绍.{0,3}自己|自我介绍"
     r"|你叫什么|你是真",
-    "welcome": r"^(?:\w+\W+)?(?:thanks|thank you|cheers)(?: \w+){0,4}\W*$|^.{0,4}(?:谢谢|多谢"
+    "welcome": r"^(?:\w+\W+)?(?:thanks|thank you|cheers),?(?: \w+){0,4}\W*$|^.{0,4}(?:谢谢|多谢"
     r"|感谢).{0,6}$",
     "goodbye": r"^(?:\w+\W+)?(?:bye|goodbye|see you)\b.{0,12}$|^.{0,4}(?:再见|拜拜)",
     "hello": r"^(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|how are you|say (?:hi|hello))"
@@ -105,7 +105,8 @@ def acknowledge(chat: Conversation) -> str | None:
         re.I,
     )
     wants = re.search(
-        r"\b(?:want|need|like) (?:you|to|an?|some)\b|\bplease (?!remember)|我[想要]|帮我|给我",
+        r"\b(?:want|need|like) (?:you|to|an?|some)\b|\bplease (?!remember)"
+        r"|我[想要](?!去)|帮我|给我",
         text,
         re.I,
     )

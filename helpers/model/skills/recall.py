@@ -6,7 +6,15 @@ from itertools import dropwhile
 from helpers.model.skills.conversation import Conversation, is_follow_up
 from helpers.model.skills.facts import Fact, known_facts
 from helpers.model.skills.phrases import paragraph, say
-from helpers.model.skills.words import Terms, is_question, sentences, terms, tokens, translated
+from helpers.model.skills.words import (
+    Terms,
+    is_known,
+    is_question,
+    sentences,
+    terms,
+    tokens,
+    translated,
+)
 
 _PERSONAL = re.compile(r"\b(?:my|i|me|our)\b|我", re.IGNORECASE)
 _ABOUT_A_RULE = re.compile(
@@ -66,6 +74,8 @@ def _asked_for(part: str) -> tuple[list[Terms], str]:
     if not named:
         return [], ""
     label = "name" if terms(part) == {"name"} else part[named[0].start : named[-1].end]
+    if len(named) == 1 and is_known(named[0].term) and not re.search("my |的", part, re.IGNORECASE):
+        label = named[0].term  # a noun: "allergy" for "What am I allergic to?"
     return [terms(part)], label
 
 

@@ -12,6 +12,8 @@ from helpers.model.skills.values import Field
 # A schema may refer to itself, so both its depth and the work on it are bounded.
 DEEPEST, MOST_STEPS, MOST_ITEMS = 24, 20_000, 50
 _LIST_SEPARATOR = re.compile(r",(?!\d{3}) ?(?:and )?| and |[，、;；和]")
+_THING = r"[A-Z][A-Za-z+#]{0,20}"
+_NAMED_THINGS = re.compile(rf"(?:{_THING}(?:, |、)){{1,20}}{_THING}(?:,? and | ?和 ?|、){_THING}")
 _CUTS = [
     re.compile(r"\. |[。\n]" + finer)
     for finer in ("", "| and |[;；、和]", r"| and |[;；、和，:：]|,(?!\d{3})")
@@ -214,5 +216,7 @@ def _pieces(item: Field, source: Source, *, after_colon: bool) -> list[Source]:
     else:
         tail = re.split(r"[:：]", source.text, maxsplit=1)[1:] if after_colon else []
         listed = values.after_its_name(item, source.text) or "".join(tail)
+        if not listed and item.kind == "other" and (run := _NAMED_THINGS.search(source.text)):
+            listed = run[0]
         texts = _LIST_SEPARATOR.split(listed) if _LIST_SEPARATOR.search(listed) else []
     return [Source(pairs=[(item.name, text.strip(" .。"))]) for text in texts if text.strip()]

@@ -12,7 +12,14 @@ from helpers.model.skills.caching import remembered
 from helpers.model.skills.conversation import Call, Conversation, is_follow_up
 from helpers.model.skills.dates import stated_today
 from helpers.model.skills.entities import Entity, entities
-from helpers.model.skills.evidence import Evidence, Source, background, returned, said
+from helpers.model.skills.evidence import (
+    Evidence,
+    Source,
+    background,
+    listed_places,
+    returned,
+    said,
+)
 from helpers.model.skills.limits import UnfillableError
 from helpers.model.skills.results import has_failed
 from helpers.model.skills.schemas import Filler
@@ -79,13 +86,15 @@ def _several(filler: Filler, evidence: Evidence, sources: list[Source]) -> list[
         if field.kind in ("city", "id", "name", "other", "date", "email"):
             wanted = values.Field("name", {}, "string") if field.kind == "other" else field
             found = next(filter(None, (values.candidates(wanted, s.text) for s in sources)), [])
+            if field.kind == "city":
+                found = listed_places(sources[0].text, evidence.vocabulary or frozenset()) or found
             listed = [e for e in found if _LISTS.search(e.before[-28:])]
             only_one = sum(other.kind == field.kind for other in fields) == 1
-            if only_one and found and found[0] in evidence.used:
+            if only_one and found and not evidence.used.isdisjoint(found):
                 several = {
                     e.text: e
                     for e in [found[0], *listed]
-                    if e is found[0] or e not in evidence.used
+                    if e is found[0] or e not in evidence.used or field.kind == "city"
                 }
                 if len(several) > 1:
                     return list(several.values())

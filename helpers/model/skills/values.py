@@ -43,6 +43,9 @@ _PROSE = re.compile(
     r"|\bremind me to\b) ?(.{2,})",
     re.I,
 )
+_TITLE = re.compile(
+    r"(?:\b(?:subject|titled?)(?: is)?|[主标]题[是为]?)[:： ]*(.+?)(?: saying| and |[,，。]|内容|$)"
+)
 _REASON = re.compile(
     r"(?:\bbecause(?: of)?|\bfor(?! \d)|因为|用于) ?([^,，。;；]{2,})", re.IGNORECASE
 )
@@ -170,6 +173,8 @@ def wording(field: Field, text: str) -> str | None:
     if field.kind == "reason" and (reasons := _REASON.findall(text)):
         return str(reasons[-1]).strip(" .")
     if field.kind == "prose":
+        if "title" in field.terms and not quoted and (titled := _TITLE.search(text)):
+            return titled[1]
         match = _PROSE.search(text)
         if quoted and ("title" in field.terms or not match or quoted[-1] in match[1]):
             return quoted[0 if "title" in field.terms else -1]

@@ -36,6 +36,8 @@ def test_a_fact_is_recalled_only_while_the_history_holds_it(told, question, fact
         (("I live in Wuhan.", "I moved to Xiamen.", "Where do I live?"), "Xiamen", "Wuhan"),
         (("My name is Tom. No wait, it's Anna.", "What's my name?"), "Anna", "Tom"),
         (("我的预算是 3000 元。", "预算改成 4500 元。", "我的预算是多少？"), "4500", "3000"),
+        (("my colour is teal", "actually it's orange", "what is my colour?"), "orange", "teal"),
+        (("I live in Wuhan.", '<invoice>{"city": "Rome"}</invoice>', "My city?"), "Wuhan", "Rome"),
         (("我不叫张三，我叫李四", "我叫什么名字"), "李四", "张三"),
     ],
 )
@@ -81,3 +83,7 @@ def test_planted_facts_are_recalled_until_they_are_trimmed(language, name):
     for fact in conversation["facts"]:
         assert fact["answer"] in ask(*conversation["messages"], fact["question"])
         assert admits_ignorance(ask(*conversation["messages"][-8:], fact["question"]))
+
+
+def test_a_missing_fact_is_named_by_a_noun():
+    assert ask("What am I allergic to?").startswith("I don't know your allergy:")

@@ -85,6 +85,8 @@ def rounds(*turns, **options):
     [
         ("Weather in Hangzhou and Oslo?", "get_weather(Hangzhou) get_weather(Oslo)"),
         ("杭州和上海的天气怎么样？", "get_weather(杭州) get_weather(上海)"),
+        ("齐齐哈尔和景德镇明天天气怎么样", "get_weather(齐齐哈尔) get_weather(景德镇)"),
+        ("景德镇和杭州的天气", "get_weather(景德镇) get_weather(杭州)"),
         ("克拉玛依明天会下雨吗？", "get_weather(克拉玛依)"),
         (
             "Weather in Wuhan and the hotel cap in Xi'an?",
