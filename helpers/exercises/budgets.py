@@ -4,11 +4,40 @@ from collections.abc import Callable, Sequence
 
 from langchain_core.messages import BaseMessage, HumanMessage
 
-from helpers.exercises.exercise import Mistake, Outcome
+from helpers.base.language import _
+from helpers.exercises.exercise import Mistake, Outcome, Seen
 from helpers.exercises.expect import expect_messages
 
 Messages = Sequence[BaseMessage]
 Counter = Callable[[Messages], int]
+
+
+def lend_counter(count: Counter, seen: Seen) -> Counter:
+    """`count` as an answer gets it: it notes that it was used, and explains a wrong argument."""
+
+    def lent(messages: Messages) -> int:
+        seen["_counted"] = True
+        if isinstance(messages, BaseMessage):
+            raise TypeError(_("`count` takes a list of messages, but got a single message."))
+        for item in messages:
+            if not isinstance(item, BaseMessage):
+                raise TypeError(
+                    _(
+                        "`count` takes a list of messages, but one item is of type `{got}`.",
+                        got=type(item).__name__,
+                    )
+                )
+        return count(messages)
+
+    return lent
+
+
+def expect_counted(outcome: Outcome) -> None:
+    if "_counted" not in outcome.seen:
+        raise Mistake(
+            "You never called `count`. Measure with the function that you are given: it need "
+            "not agree with `count_tokens` or `len`."
+        )
 
 
 def turn_starts(messages: Messages) -> list[int]:
@@ -30,6 +59,7 @@ def expect_packed(
     lost: Mistake,
 ) -> None:
     """`fixed` (or else `lost`) and as many turns as fit; ValueError just when none does."""
+    expect_counted(outcome)
     costs = turn_costs(fixed, turns, count)
     smallest = min(costs.values())
     if outcome.error:
@@ -43,13 +73,15 @@ def expect_packed(
             )
         return
     result = expect_messages(outcome.result)
-    if smallest > budget:
-        raise Mistake(
-            "Even the smallest whole request costs {cost}, over the budget of {budget}. "
-            "Raise `ValueError`, so that no request goes out without its question.",
-            cost=smallest,
-            budget=budget,
-        )
+    no_room = Mistake(
+        "Even the smallest whole request costs {cost}, over the budget of {budget}. "
+        "Raise `ValueError`, so that no request goes out without its question.",
+        cost=smallest,
+        budget=budget,
+    )
+    # An answer that made room for a question by dropping something else hears of that first.
+    if smallest > budget and not any(turns[start] in result for start in costs):
+        raise no_room
     if result[: len(fixed)] != list(fixed):
         raise lost
     tail = result[len(fixed) :]
@@ -63,6 +95,8 @@ def expect_packed(
     start = len(turns) - len(tail)
     if start not in costs or tail != list(turns[start:]):
         raise Mistake("Keep the newest turns whole, in order and with no gap.")
+    if smallest > budget:
+        raise no_room
     if costs[start] > budget:
         raise Mistake(
             "Your result costs {cost}, over the budget of {budget}.",

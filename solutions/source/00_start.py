@@ -130,7 +130,7 @@ check(ask)
 progress()
 
 # %% [markdown]
-# Chapters 01 to 04 are the foundations. 05 to 07 deal with tools and long conversations, where most real faults lie. 08 to 11 add logs, images, streaming and agents; 12 is a clinic for broken conversations; and in 13 you put the whole assistant together. Each takes 30 to 60 minutes and runs by itself, so you may skip ahead. A [cheat sheet](cheat_sheet.md) and a [glossary](glossary.md) lie beside the chapters.
+# Chapters 01 to 04 are the foundations. 05 to 07 deal with tools and long conversations, where most real faults lie. 08 to 11 add logs, images, streaming and agents; 12 is a clinic for broken conversations; and in 13 you put the whole assistant together. Each takes 30 to 60 minutes and runs by itself, so you may skip ahead. If time is short, do at least the five exercises marked ★. A [cheat sheet](cheat_sheet.md) and a [glossary](glossary.md) lie beside the chapters.
 #
 # | If | Then |
 # |---|---|
@@ -177,7 +177,7 @@ progress()
 #
 # <details><summary>If you now ask the model about Hangzhou again, without the system message, will it know the limit?</summary>
 #
-# No. Try it: `model.invoke([messages[1]]).text`. A model sees the current request and nothing else, which is where the next chapter begins.
+# No. Try it: `model.invoke([messages[1]]).text`. The offline model has no answer, and a real one could only guess. A model sees the current request and nothing else, which is where the next chapter begins.
 #
 # </details>
 # <details><summary>Your prompt works on the offline model. What has that proved?</summary>

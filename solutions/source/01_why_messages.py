@@ -337,7 +337,7 @@ check(build_context)
 # </details>
 # <details><summary>Does <code>AIMessage("Your dinner is approved.")</code> prove that the model said so?</summary>
 #
-# No. Any code can make one, as we did above. Roles can be trusted only as far as the code that assigns them, so never let a browser choose a message's role. Chapter 03 shows how to prevent that.
+# No. Any code can make one, as we did above. Roles can be trusted only as far as the code that assigns them, so never let a browser choose a message's role. [Chapter 03](03_formats.ipynb) shows how to prevent that.
 #
 # </details>
 #

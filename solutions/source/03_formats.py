@@ -310,7 +310,7 @@ wire_lab(history)
 # %% [markdown]
 # <details><summary>What you should find</summary>
 #
-# The two forms differ at #2, the tool call: its empty content is sent as `null`, but converted as `""`. So a conversion is close to the request without being it; for that, read `last_request()`. The providers that refuse want the reasoning, or a signature for it, that their own model would have attached to the call. A history that replays well on one provider may not on another; chapter 12 goes into this.
+# The two forms differ at #2, the tool call: its empty content is sent as `null`, but converted as `""`. So a conversion is close to the request without being it; for that, read `last_request()`. The providers that refuse want the reasoning, or a signature for it, that their own model would have attached to the call. A history that replays well on one provider may not on another; [chapter 12](12_debugging.ipynb) goes into this.
 #
 # </details>
 #
@@ -412,7 +412,7 @@ check(to_jsonl)
 #
 # Larkfield's archive was written by four versions of the assistant, each with its own format. Write `read_archive(text)`, which returns the list of messages in a JSON Lines text, with every field that was stored.
 #
-# Lines are separated by `"\n"`. Skip a line that is empty or only whitespace. Any other line is one message in one of this chapter's four formats, or else was cut short by a crash and is not valid JSON. At the first such damaged line, raise `ValueError` with a message that begins like `line 3:`, counting from 1 and including the blank lines. About 12 lines.
+# Lines are separated by `"\n"`. Skip a line that is empty or only whitespace. Any other line is one message in one of this chapter's four formats, or else was cut short by a crash and is not valid JSON. At the first such damaged line, raise `ValueError` with a message that begins like `line 3:`, counting from 1 and including the blank lines. And the file is not to be trusted: if someone has planted another kind of object in it, such as `planted` above, do not build it, but raise `ValueError` with any message. About 12 lines.
 #
 # ```python
 # rows = [dicts[0], history[2].model_dump(), messages_to_dict(history)[3], dumpd(history[4])]
@@ -460,7 +460,7 @@ def read_archive(text):
 check(read_archive)
 
 # %% [markdown] tags=["solution"]
-# **Why this is right.** The format is decided line by line, from the keys of the parsed dict, so words in a message cannot confuse it. A branch for `load(row, allowed_objects="messages")` is just as right, but is not needed: as the third dict in `attempts` showed, `convert_to_messages` also unwraps a `dumpd` message. Lines are numbered before blank ones are skipped, so the number is the one that an editor shows.
+# **Why this is right.** The format is decided line by line, from the keys of the parsed dict, so words in a message cannot confuse it. A branch for `load(row, allowed_objects="messages")` is just as right, but is not needed: as the third dict in `attempts` showed, `convert_to_messages` also unwraps a `dumpd` message, and it raises `ValueError` for the planted template. Lines are numbered before blank ones are skipped, so the number is the one that an editor shows.
 
 # %% [markdown]
 # ## Filtering, merging and printing
@@ -596,7 +596,7 @@ check(merge_by_speaker)
 #
 # <details><summary>With from_browser in place, can a user still put words in the assistant's mouth?</summary>
 #
-# Yes: they can post an `assistant` message that says "Your claim is approved", and the model will take it for its own. When that matters, keep the history on the server, and accept only the new question from the browser. The checkpointers of chapter 11 work that way.
+# Yes: they can post an `assistant` message that says "Your claim is approved", and the model will take it for its own. When that matters, keep the history on the server, and accept only the new question from the browser. The checkpointers of [chapter 11](11_agents.ipynb) work that way.
 #
 # </details>
 # <details><summary>If the full formats lose nothing, why not use one of them everywhere?</summary>

@@ -37,7 +37,7 @@ model = get_model()
 # A tool is an ordinary function with `@tool` written above it. The decorator reads the function's name, its docstring and the types of its parameters, and wraps it in an object that has an `invoke` method.
 
 # %%
-LIMITS = {_("Hangzhou"): 500, _("Beijing"): 600, _("Shanghai"): 600}
+LIMITS = {_("Hangzhou"): 500, _("Beijing"): 600, _("Shanghai"): 650}
 
 
 @tool
@@ -86,7 +86,7 @@ print("finish_reason:", reply.response_metadata["finish_reason"])
 #
 # ### Exercise 1 (warm-up): `preview_calls`
 #
-# While a tool runs, the chat window should show what is happening. Write `preview_calls(reply)`. It takes an `AIMessage` and returns a list with one string for each call, in order, written as the call would be in Python: the name, then in brackets each argument as `key=value`, with `", "` between them. Write each value with `repr`. A reply with no calls gives `[]`. About 5 lines.
+# While a tool runs, the chat window should show what is happening. Write `preview_calls(reply)`. It takes an `AIMessage` and returns a list with one string for each call, in order, written as the call would be in Python: the name, then in parentheses each argument as `key=value`, with `", "` between them. Write each value with `repr`. A reply with no calls gives `[]`. About 5 lines.
 #
 # ```python
 # preview_calls(reply)   # ["hotel_limit(city='Hangzhou')"]
@@ -105,7 +105,7 @@ print("finish_reason:", reply.response_metadata["finish_reason"])
 # </details>
 # <details><summary>Hint 3</summary>
 #
-# For each call: `arguments = ", ".join(f"{key}={value!r}" for key, value in call["args"].items())`. Put the name and the brackets round that, and collect the strings in a list.
+# For each call: `arguments = ", ".join(f"{key}={value!r}" for key, value in call["args"].items())`. Put the name and the parentheses round that, and collect the strings in a list.
 #
 # </details>
 
@@ -177,7 +177,7 @@ refusal([question, result])
 refusal([question, reply, HumanMessage(_("Hello? Are you there?"))])
 
 # %% [markdown]
-# Read `param` first: `messages.[2]` is position 2 of your list, counted from 0. Then the text says which of the rules you broke.
+# Read `param` first: `messages.[2]` is position 2 of your list, counted from 0. (A missing result has no position, so the third error names the call's id instead.) Then the text says which of the rules you broke.
 #
 # 1. **A result quotes the id of a call, unchanged.** The id is not yours to choose, shorten or tidy.
 # 2. **A result follows the AI message that asked for it**, with nothing between them but other results.
@@ -202,7 +202,7 @@ refusal([both, asks, first])
 #
 # ### Exercise 2: `open_calls`
 #
-# When a server restarts in the middle of a round, you need to know what was left undone. Write `open_calls(messages)`. It returns the ids of all the calls, in any `AIMessage` of the list, that no `ToolMessage` answers, in the order in which they were made. About 4 lines.
+# When a server restarts in the middle of a round, you need to know what was left undone. Write `open_calls(messages)`. It returns the ids of all the calls, in the `tool_calls` of any `AIMessage` of the list, that no `ToolMessage` answers, in the order in which they were made. About 4 lines.
 #
 # ```python
 # open_calls(messages)              # []

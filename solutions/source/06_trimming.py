@@ -150,7 +150,7 @@ except BadRequestError as error:
 # %%
 for n in range(1, len(history)):
     faults = {finding.rule for finding in diagnose(history[-n:]).errors}
-    print(n, *faults or ["ok"])
+    print(n, ", ".join(faults) or "ok")
 
 # %% [markdown]
 # Six sizes out of eight work. A quick test passes, and then the assistant fails for some users, on some turns. Notice also that *two* sizes fail, because two calls were made at once. Stepping over a single result would not be enough.
@@ -537,7 +537,7 @@ check(split_sentences)
 # </details>
 # <details><summary>One tool result is larger than the whole budget. What can trimming do?</summary>
 #
-# Nothing useful: dropping the result leaves its call unanswered, and dropping the turn loses the question. Shorten the result where it is made, and keep the full data in its `artifact`, as in chapter 05.
+# Nothing useful: dropping the result leaves its call unanswered, and dropping the turn loses the question. Shorten the result where it is made, and keep the full data in its `artifact`, as in [chapter 05](05_tool_loops.ipynb).
 #
 # </details>
 #

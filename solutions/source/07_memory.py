@@ -58,7 +58,7 @@ print(_("four turns:"), model.invoke([system, *chat[-8:], allergy]).text)
 #
 # ## Layer 1: recent turns
 #
-# "And in Chengdu?" means nothing without the question before it, so the newest messages must be kept exactly. The unit to keep is the *turn*: a human message and everything up to the next one. Our `chat[-8:]` was four turns only because this conversation is so regular. Here is the end of the same morning when the assistant has tools; each turn begins at a `human`.
+# "And in Chengdu?" means nothing without the question before it, so the newest messages must be kept exactly. We call them the *window*, since it slides along as the chat grows. The unit to keep is the *turn*: a human message and everything up to the next one. Our `chat[-8:]` was four turns only because this conversation is so regular. Here is the end of the same morning when the assistant has tools; each turn begins at a `human`.
 
 # %%
 path = data_path(_("en/long_conversation_tools.json"))
@@ -240,7 +240,7 @@ print(first)
 print(second)
 
 # %% [markdown]
-# Each message fills in only the fields that it mentions, and leaves the others `None`. So we have to merge. **Predict:** what does the obvious way of merging two dicts give?
+# Each message fills in only the fields that it mentions, and leaves the others `None`. So we have to merge. **Predict:** `|` merges two dicts, and the right-hand one wins where both have a key. What is left of her name?
 
 # %%
 first | second
@@ -305,12 +305,12 @@ check(update_profile)
 # %% [markdown]
 # ## Packing to a budget
 #
-# Now the layers have to fit in one request. The window is shared: the reply must fit in it too, as must the descriptions of any tools, and our count is only an estimate. So the budget for messages is what is left over.
+# Now the layers have to fit in one request. The model's context window is shared: the reply must fit in it too, as must the descriptions of any tools, and our count is only an estimate. So the budget for messages is what is left over, less a fifth for safety.
 
 # %%
-window, reply_room, tool_descriptions = 8000, 1000, 600
+context_window, reply_room, tool_descriptions = 8000, 1000, 600
 
-int((window - reply_room - tool_descriptions) * 0.8)
+int((context_window - reply_room - tool_descriptions) * 0.8)
 
 # %% [markdown]
 # Pass the same `reply_room` to the model as `max_tokens`, so that the reply keeps its side of the bargain.
@@ -340,9 +340,8 @@ tool_turn = convert_to_messages([allergy, AIMessage("", tool_calls=[call]), resu
 pasted = HumanMessage(_("Please check this report. ") * 200)
 
 for recent in (tool_turn, [*chat[-2:], pasted]):
-    print(
-        [m.type for m in recent], "->", [m.type for m in tutorial_pack(system, note, recent, 200)]
-    )
+    packed = tutorial_pack(system, note, recent, budget=200)
+    print([m.type for m in recent], "->", [m.type for m in packed])
 
 # %% [markdown]
 # In the first, the result was too large and its call was not, so the call is left unanswered: a 400. In the second, the *question itself* was too large, and was skipped without a word; the model will cheerfully go on with the turn before. A packer needs firm priorities, and has to say so when it cannot meet them.
@@ -407,25 +406,39 @@ known = {key: value for found in (first, second) for key, value in found.items()
 with_profile = SystemMessage(
     f"{system.text}\n" + _("User profile: ") + json.dumps(known, ensure_ascii=False)
 )
+print(with_profile.text)
 
-
-def strategies(end, summary, folded):
-    layers = [as_note(summary), *chat[folded:end]] if summary else chat[:end]
-    return {
-        _("everything"): [system, *chat[:end]],
-        _("window"): [system, *chat[max(0, end - 9) // 2 * 2 : end]],
-        _("summary + window"): [system, *layers],
-        _("all three layers"): [with_profile, *layers],
-    }
+# %% [markdown]
+# That is the system message with the profile added. Next comes what each strategy would send before a new question, when `done` turns are over and the first `folded` of them are in the summary.
 
 
 # %%
+def turn_range(start, stop):
+    return chat[2 * max(0, start) : 2 * stop]  # in this chat, every turn is two messages
+
+
+def strategies(done, summary, folded):
+    notes = [as_note(summary)] if summary else []
+    return {
+        _("everything"): [system, *turn_range(0, done)],
+        _("window"): [system, *turn_range(done - 4, done)],
+        _("summary + window"): [system, *notes, *turn_range(folded, done)],
+        _("all three layers"): [with_profile, *notes, *turn_range(folded, done)],
+    }
+
+
+# %% [markdown]
+# Now the replay. `chat[::2]` is every second message: the forty questions. For each, we fold if it is time to, and note the size of all four requests.
+
+# %%
 summary, folded, costs, folding = None, 0, [], 0
-for end in range(1, len(chat), 2):  # each request ends with a question
-    if end - folded > 16:
-        folding += count_tokens(chat[folded : end - 9]) + count_tokens(summary or "")
-        summary, folded = summarise(simulation, summary, chat[folded : end - 9]), end - 9
-    costs.append({name: count_tokens(r) for name, r in strategies(end, summary, folded).items()})
+for done, question in enumerate(chat[::2]):
+    if done - folded == 8:
+        older = turn_range(folded, done - 4)
+        folding += count_tokens(older) + count_tokens(summary or "")
+        summary, folded = summarise(simulation, summary, older), done - 4
+    contexts = strategies(done, summary, folded)
+    costs.append({name: count_tokens([*sent, question]) for name, sent in contexts.items()})
 
 print(_("tokens sent in order to summarise:"), folding)
 {name: sum(cost[name] for cost in costs) for name in costs[0]}
@@ -450,7 +463,7 @@ axes = table.plot(
 # Cost is half of the story. Now we put each planted question to each strategy at the end of the morning. In a last column we try the next day's conversation, which has the profile and nothing else.
 
 # %%
-contexts = strategies(len(chat), summary, folded) | {_("next day"): [with_profile]}
+contexts = strategies(len(costs), summary, folded) | {_("next day"): [with_profile]}
 
 
 def recalls(context, fact):

@@ -1,3 +1,5 @@
+from langchain_core.messages import HumanMessage, SystemMessage
+
 from tests.answers.kit import right, wrong
 
 
@@ -24,3 +26,8 @@ def ask_with_quoted_names(model, rules, question):
 @wrong("ask", says="`return` missing")
 def ask_and_print(model, rules, question):
     print(ask_with_tuples(model, rules, question))
+
+
+@wrong("ask", says="takes one list")
+def ask_without_a_list(model, rules, question):
+    return model.invoke(SystemMessage(rules), HumanMessage(question)).text

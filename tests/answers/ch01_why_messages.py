@@ -13,7 +13,7 @@ def lines_numbered_after_filtering(messages):
     return list(enumerate(m.text for m in messages if m.type == "human"))
 
 
-@wrong("user_lines", says="is the string")
+@wrong("user_lines", says="that is its `content`")
 def lines_of_content(messages):
     return [(i, m.content) for i, m in enumerate(messages) if m.type == "human"]
 
@@ -80,3 +80,34 @@ def context_with_old_rules(rules, profile, history, policies, question):
 @wrong("build_context", says="an empty one counts")
 def context_with_a_stray_line(rules, profile, history, policies, question):
     return context_by_adding(rules, profile, history, policies, "\n" + question)
+
+
+@wrong("build_context", says="tool message is gone")
+def context_of_two_speakers(rules, profile, history, *rest):
+    spoken = [m for m in history if m.type in ("human", "ai")]
+    return context_by_adding(rules, profile, spoken, *rest)
+
+
+@wrong("user_lines", says="one position twice")
+def lines_by_search(messages):
+    return [(messages.index(m), m.text) for m in messages if m.type == "human"]
+
+
+@wrong("user_lines", says="even one with no text")
+def lines_with_words(messages):
+    return [line for line in lines_by_index(messages) if line[1]]
+
+
+@wrong("user_lines", says="is the string")
+def lines_stripped(messages):
+    return [(i, text.strip()) for i, text in lines_by_index(messages)]
+
+
+@wrong("next_turn", says="the whole history")
+def turn_with_a_window(model, history, text):
+    return [*history, *turn_on_a_copy(model, history[-20:], text)[-2:]]
+
+
+@wrong("next_turn", says="lost its roles")
+def turn_sending_texts(model, history, text):
+    return [*history, HumanMessage(text), model.invoke([*(m.text for m in history), text])]

@@ -168,3 +168,24 @@ wrong("merge_by_speaker", says="not a human message")(merger(key=lambda m: (m.ty
 wrong("merge_by_speaker", says="the `name` of the first")(merger(keep=()))
 wrong("merge_by_speaker", says="the `id` of the first")(merger(source=-1))
 wrong("merge_by_speaker", says="a line for each")(merger(separator=" "))
+
+
+def loading_anything(row):
+    with warnings.catch_warnings(action="ignore"):
+        return load(row) if "lc" in row else by_keys(row)
+
+
+wrong("read_archive", says="planted prompt template")(reader(loading_anything))
+wrong("read_archive", says="with blank lines")(reader(split=lambda t: t.strip().split("\n")))
+
+
+@wrong("to_bubbles", says="unchanged")
+def bubbles_stripped(messages):
+    return [{**b, "content": b["content"].strip()} for b in bubbles_by_converting(messages)]
+
+
+@wrong("from_browser", says="which is not allowed")
+def browser_with_a_default_role(items):
+    return browser_by_pairs(
+        [{**i, "role": "user"} if isinstance(i, dict) and i.get("role") == "" else i for i in items]
+    )

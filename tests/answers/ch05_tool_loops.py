@@ -1,5 +1,6 @@
 import json
 from heapq import nlargest
+from types import SimpleNamespace
 
 from langchain_core.messages import ToolMessage
 
@@ -238,3 +239,26 @@ def loop_with_own_ids(model, tools, messages, max_rounds=5):
         max_rounds,
         lambda c, t: attempt(c | {"id": "1"}, t),
     )
+
+
+@wrong("answer_calls", says="do not wrap it")
+def answer_wrapped_twice(reply, tools):
+    return [ToolMessage(m, tool_call_id=m.tool_call_id) for m in answer_by_search(reply, tools)]
+
+
+@wrong("safe_result", says="more than once")
+def safe_after_a_trial_run(call, tools):
+    attempt(call, tools)
+    return attempt(call, tools)
+
+
+@wrong("safe_result", says="Neither `str` nor `repr`")
+def safe_by_repr(call, tools):
+    return attempt(call, tools, words="{!r}")
+
+
+@wrong("run_tool_loop", says="but yours were [1, 1]")
+def loop_resending_the_question(model, tools, messages, max_rounds=5):
+    bound = model.bind_tools(tools)
+    forgetful = SimpleNamespace(invoke=lambda _history: bound.invoke(messages))
+    return loop(forgetful, tools, messages, max_rounds)

@@ -215,3 +215,41 @@ def sentences_after_every_mark(text):
 @wrong("split_sentences", says="did not cut there")
 def sentences_in_chinese_only(text):
     return [piece for piece in re.split(r"(?<=[。！？])(?![。！？])", text) if piece]
+
+
+@wrong("split_sentences", says="neither rule allows it")
+def sentences_at_any_whitespace(text):
+    return [piece for piece in re.split(r"(?<=[。！？])(?![。！？])|(?<=[.!?]\s)", text) if piece]
+
+
+@wrong("tokens_sent", says="as `index` does")
+def bill_by_search(messages, count):
+    return [count(messages[: messages.index(m)]) for m in messages if m.type == "ai"]
+
+
+@wrong("tokens_sent", says="never called `count`")
+def bill_by_length(messages, count):
+    return bill_as_it_grows(messages, len)
+
+
+@wrong("tokens_sent", says="got a single message")
+def bill_without_lists(messages, count):
+    return [count(m) for m in messages if m.type == "ai"]
+
+
+def half_repaired(**options):
+    def fit_request(messages, budget, count):
+        kept = trim_messages(
+            messages, max_tokens=budget, token_counter=count, start_on="human", **options
+        )
+        if not any(m.type == "human" for m in kept):
+            raise ValueError("too long")
+        return kept
+
+    return fit_request
+
+
+wrong("fit_request", says="The system message is gone")(half_repaired())
+wrong("fit_request", says="The newest message is gone")(
+    half_repaired(include_system=True, end_on="human")
+)

@@ -133,3 +133,14 @@ def pack_skipping_a_long_turn(system, summary, recent, budget, count):
         if count(fixed + turn + kept) <= budget:
             kept = turn + kept
     return fixed + kept
+
+
+@wrong("pack_context", says="one item is of type `NoneType`")
+def pack_with_none(system, summary, recent, budget, count):
+    count([system, summary, *recent])
+    return pack_by_dropping(system, summary, recent, budget, count)
+
+
+@wrong("pack_context", says="never called `count`")
+def pack_by_length(system, summary, recent, budget, count):
+    return pack_by_dropping(system, summary, recent, budget, len)

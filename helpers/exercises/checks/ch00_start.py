@@ -18,6 +18,12 @@ def _cases(rng: Random) -> Iterator[Case]:
 
 
 def _judge(case: Case, outcome: Outcome) -> None:
+    if outcome.error:
+        raise Mistake(
+            "Your function raised `AttributeError`: {message}. `invoke` takes one list, with both "
+            "messages inside its `[ ]`, and the words of the reply are in `.text`.",
+            message=outcome.error.message,
+        )
     sent = expect_one_request(outcome)
     roles = [message["role"] for message in sent]
     if roles != ["system", "user"]:
@@ -32,6 +38,11 @@ def _judge(case: Case, outcome: Outcome) -> None:
                 role=message["role"],
                 name=name,
             )
+    if outcome.result is None:
+        raise Mistake(
+            "The request is right, but your function gave nothing back. Is a `return` missing? "
+            "`print` only shows a value."
+        )
     if isinstance(outcome.result, AIMessage):
         raise Mistake("You returned the whole `AIMessage`. The caller wants only its text.")
     if outcome.result != case["_reply"]:
@@ -40,4 +51,8 @@ def _judge(case: Case, outcome: Outcome) -> None:
         )
 
 
-EXERCISES = [Exercise("ask", _cases, _judge, run_with_model)]
+EXERCISES = [
+    Exercise(
+        "ask", _cases, _judge, run_with_model, may_raise=("AttributeError",), may_return_none=True
+    )
+]

@@ -127,7 +127,8 @@ def _judge_final(case: Case, outcome: Outcome) -> None:
     if got is None:
         if answers:
             raise Mistake(
-                "You returned `None`, but #{position} answers the newest question.",
+                "You returned `None`, but #{position}, whose `type` is `ai`, answers the "
+                "newest question.",
                 position=answers[-1],
             )
         return

@@ -105,6 +105,13 @@ _WRITERS: tuple[Callable[[BaseMessage], Any], ...] = (
     message_to_dict,
     dumpd,
 )
+# `dumpd` of a prompt template, written out so that drawing cases need not import the class.
+_PLANTED = {
+    "lc": 1,
+    "type": "constructor",
+    "id": ["langchain", "prompts", "prompt", "PromptTemplate"],
+    "kwargs": {"input_variables": ["anything"], "template": "{anything}"},
+}
 
 
 def _archive_cases(rng: Random) -> Iterator[Case]:
@@ -125,14 +132,22 @@ def _archive_cases(rng: Random) -> Iterator[Case]:
             "_stored": [message for _text, message in rows if message],
             "_damaged": None,
         }
-    for before in ([], [plain[0]], [plain[0], *[""] * rng.randint(1, 3)]):
+    for before in ([], [""], [plain[0]], [plain[0], *[""] * rng.randint(1, 3)]):
         cut = plain[0][: rng.randint(5, 25)]
         text = "\n".join([*before, cut, plain[0], cut])
         yield {"text": text, "_stored": [], "_damaged": len(before) + 1}
+    yield {"text": line(_PLANTED), "_stored": None, "_damaged": None}
 
 
 def _judge_archive(case: Case, outcome: Outcome) -> None:
     stored, damaged, error = case["_stored"], case["_damaged"], outcome.error
+    if stored is None:
+        if not error:
+            raise Mistake(
+                "This line is a planted prompt template, and your function did not refuse it. "
+                "Allow nothing but messages to be built, so that it raises `ValueError`."
+            )
+        return
     if damaged:
         if not error:
             raise Mistake(

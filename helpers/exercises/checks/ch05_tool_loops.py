@@ -54,7 +54,7 @@ def _judge_preview(case: Case, outcome: Outcome) -> None:
                 )
         if line[len(opening) : -1] != ", ".join(pairs):
             raise Mistake(
-                "Between the brackets of `{line}` there should be only the arguments, in their "
+                "Between the parentheses of `{line}` there should be only the arguments, in their "
                 "order, with a comma and a space between them.",
                 line=line,
             )
@@ -172,7 +172,17 @@ def _answer_cases(rng: Random) -> Iterator[Case]:
 
 def _run_with_tools(answer: Answer, case: Case, seen: Seen) -> Any:
     subject, names = case.values()
-    return answer(subject, toolbox.lend(names))
+    result = answer(subject, toolbox.lend(names))
+    seen["_runs"] = len(toolbox.ran)
+    return result
+
+
+def _expect_single_runs(outcome: Outcome, calls: int) -> None:
+    if outcome.seen["_runs"] > calls:
+        raise Mistake(
+            "You ran a tool more than once for one call. A tool may pay out money: invoke it "
+            "once, and keep what it returns."
+        )
 
 
 def _judge_answers(case: Case, outcome: Outcome) -> None:
@@ -191,6 +201,7 @@ def _judge_answers(case: Case, outcome: Outcome) -> None:
         )
     for position, (asked, result) in enumerate(zip(calls, results, strict=True)):
         toolbox.expect_result(result, asked, position)
+    _expect_single_runs(outcome, len(calls))
 
 
 def _safe_cases(rng: Random) -> Iterator[Case]:
@@ -206,14 +217,15 @@ def _judge_safe(case: Case, outcome: Outcome) -> None:
         asked = asked | {"args": ""}  # as good as unreadable: it cannot succeed
     if outcome.error:
         raise Mistake(
-            "`{name}` escaped from your function, at the line `{line}`: {message}. "
-            "The call would be left with no result.",
+            "`{name}` escaped from your function, at the line `{line}`, so the call would be "
+            "left with no result. {message}",
             name=outcome.error.names[0],
             line=outcome.error.line,
             message=outcome.error.message,
         )
     result = expect_type(outcome.result, ToolMessage)
     toolbox.expect_result(result, asked)
+    _expect_single_runs(outcome, 1)
     if asked["name"] not in case["tools"]:
         if missing := [name for name in case["tools"] if name not in result.text]:
             raise Mistake(
@@ -229,6 +241,11 @@ def _judge_safe(case: Case, outcome: Outcome) -> None:
             if isinstance(error, TypeError)
             else [type(error).__name__, *error.args]
         )
+        if words[0] == "ValidationError" and words[0] not in result.text and "city" in result.text:
+            raise Mistake(
+                "The content has the exception's message, but not its class, `ValidationError`. "
+                "Neither `str` nor `repr` of this exception names the class."
+            )
         if missing := [word for word in words if word not in result.text]:
             raise Mistake(
                 "The tool exists, and raised `{name}`. The content should hold the exception's "

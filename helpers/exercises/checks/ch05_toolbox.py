@@ -108,6 +108,12 @@ def expect_result(result: Any, asked: Any, mark: int | None = None) -> None:
                 "An exception's message can be empty.",
                 mark=mark,
             )
+    elif "tool_call_id=" in result.text:
+        raise Mistake(
+            "This result's content is a whole `ToolMessage`, turned into text. Given the whole "
+            "call, `invoke` returns a finished message: do not wrap it in another.",
+            mark=mark,
+        )
     elif result.content != truth[0] or result.status != "success":
         raise Mistake(
             "The call to `{name}` succeeds, with the content `{wanted}`. Your result says "

@@ -107,8 +107,8 @@ def _blame(error: Raised) -> None:
     if "ScriptError" in error.names:
         raise Mistake("You called the model again after it had given its answer.")
     raise Mistake(
-        "`{name}` escaped from your loop, at the line `{line}`: {message}. An unknown tool, "
-        "or one that raises, should become an error result.",
+        "`{name}` escaped from your loop, at the line `{line}`. An unknown tool, "
+        "or one that raises, should become an error result. {message}",
         name=error.names[0],
         line=error.line,
         message=error.message,
@@ -156,11 +156,12 @@ def _judge_traffic(case: Case, seen: Seen, replies: list[Any]) -> None:
     sizes = [len(case["messages"])]
     for reply in replies[:-1]:
         sizes.append(sizes[-1] + 1 + len(reply))
-    if [len(roles.split()) for roles in seen["requests"]] != sizes:
+    if (sent := [len(roles.split()) for roles in seen["requests"]]) != sizes:
         raise Mistake(
-            "The model should be called {calls} times here, each time with the whole "
-            "history so far.",
-            calls=len(sizes),
+            "Each request should hold the whole history so far. Counted in messages, the "
+            "requests here should be {wanted}, but yours were {got}.",
+            wanted=sizes,
+            got=sent,
         )
     reached = [
         asked

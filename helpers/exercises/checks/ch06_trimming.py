@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
 
-from helpers.exercises.budgets import expect_packed, turn_costs
+from helpers.exercises.budgets import expect_counted, expect_packed, lend_counter, turn_costs
 from helpers.exercises.exercise import Answer, Case, Exercise, Mistake, Outcome, Seen
 from helpers.exercises.expect import expect_new_messages, expect_type
 from helpers.exercises.samples import RULES, conversation, question, tool_round, turn
@@ -28,7 +28,7 @@ _COUNTERS = {_SIZE: _size, _SIZE_WITH_OVERHEAD: _count}
 
 
 def _run_with_count(answer: Answer, case: Case, seen: Seen) -> Any:
-    return answer(*(_COUNTERS[value] if name == "count" else value for name, value in case.items()))
+    return answer(*(case | {"count": lend_counter(_COUNTERS[case["count"]], seen)}).values())
 
 
 def _expect_integers(value: Any) -> list[int]:
@@ -39,6 +39,7 @@ def _expect_integers(value: Any) -> list[int]:
 
 def _bill_cases(rng: Random) -> Iterator[Case]:
     histories = [[question(rng)], turn(rng), turn(rng, rounds=1), [*turn(rng), question(rng)]]
+    histories += [[question(rng), AIMessage("OK"), question(rng), AIMessage("OK")]]
     histories += [conversation(rng, rng.randint(1, 3)) for _n in range(8)]
     for messages in histories:
         yield {"messages": messages, "count": _SIZE_WITH_OVERHEAD}
@@ -58,6 +59,16 @@ def _judge_bill(case: Case, outcome: Outcome) -> None:
         request = messages[:position]
         if figure == _count(request):
             continue
+        expect_counted(outcome)
+        if (twin := messages.index(messages[position])) < position and figure == _count(
+            messages[:twin]
+        ):
+            raise Mistake(
+                "Your figure for #{position} is that of #{twin}. Messages with the same text are "
+                "`==`, so searching the list, as `index` does, always finds the first of them.",
+                position=position,
+                twin=twin,
+            )
         if figure == _count(messages[: position + 1]):
             raise Mistake(
                 "Your figure for the reply at #{position} includes that reply. "
@@ -239,6 +250,7 @@ def _sentence_cases(rng: Random) -> Iterator[Case]:
         "Yes. Go on.",
         "真的吗？！好。",
         "It was 12.50.",
+        "Yes.\nNo.",
         "好。 OK!  No",
     ):
         yield {"text": text}

@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
-from helpers.exercises.budgets import expect_packed, turn_costs, turn_starts
+from helpers.exercises.budgets import expect_packed, lend_counter, turn_costs, turn_starts
 from helpers.exercises.exercise import Answer, Case, Exercise, Mistake, Outcome, Seen
 from helpers.exercises.expect import expect_messages, expect_type
 from helpers.exercises.samples import CITIES, NAMES, RULES, conversation, question, turn
@@ -210,7 +210,8 @@ def _pack_cases(rng: Random) -> Iterator[Case]:
 
 
 def _run_pack(answer: Answer, case: Case, seen: Seen) -> Any:
-    return answer(case["system"], case["summary"], case["recent"], case["budget"], _count)
+    count = lend_counter(_count, seen)
+    return answer(case["system"], case["summary"], case["recent"], case["budget"], count)
 
 
 def _judge_pack(case: Case, outcome: Outcome) -> None:
