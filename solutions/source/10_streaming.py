@@ -45,7 +45,7 @@ for chunk in model.stream(messages):
 # %% [markdown]
 # The last word comes no sooner than it would with `invoke`, and costs the same. What you gain is the *first* word.
 #
-# Each piece is an `AIMessageChunk`, or *chunk* for short. Let us collect some in a list and look at every one. `fake_model` plays a reply that we choose, so that you see exactly what this page describes.
+# Each piece is an `AIMessageChunk`, or *chunk* for short. Let us collect some in a list and look at every one. `fake_model` plays a reply that we choose, so that you see exactly what this page describes. (In the cell, `a and b` gives `None` if `a` is `None`, and otherwise `b`. `!r` prints a text with its quotes, and `!s:<5` pads a value to five columns.)
 #
 # **Predict:** does every chunk hold some text?
 
@@ -165,17 +165,17 @@ for ask in (False, True):
 # A stream can be read only once, and it has two readers with different needs. The screen wants each piece now. The log wants one record for the whole reply, not one for each chunk. So one loop serves both: show, keep, and write the record at the end.
 
 # %%
-log, received = [], []
+records, received = [], []
 
 for chunk in model.stream(messages):
     print(chunk.text, end="", flush=True)
     received.append(chunk)
-log.append(message_chunk_to_message(sum(received[1:], received[0])))
+records.append(message_chunk_to_message(sum(received[1:], received[0])))
 
-show(log)
+show(records)
 
 # %% [markdown]
-# In a web server the loop does not print. It lives in a *generator*: a function that hands out one value at each `yield`, and sleeps there until its reader wants the next. The web framework is that reader, and sends each value to the browser. If the user closes the tab, the generator is closed where it sleeps.
+# In a web server the loop does not print. It lives in a *generator*: a function that hands out one value at each `yield`, and sleeps there until its reader asks for another with `next`. The web framework is that reader, and sends each value to the browser. If the user closes the tab, the generator is closed where it sleeps.
 #
 # **Predict:** which of the two remarks below is printed?
 
@@ -199,7 +199,7 @@ browser.close()  # and the user closes the tab.
 #
 # ### Exercise 2: `relay_stream`
 #
-# Write the generator `relay_stream(chunks, log)`. `chunks` is an iterator, as from `model.stream`; `log` is a function.
+# Write the generator `relay_stream(chunks, log)`. `chunks` is an iterator, as from `model.stream` (`iter` makes one from a list); `log` is a function.
 #
 # - Yield the text of each chunk that has any, before taking the next chunk.
 # - At the end, call `log(message)` **once**, with an `AIMessage` (not a chunk) that is the sum of all the chunks taken.
@@ -305,7 +305,7 @@ print(total.tool_call_chunks[0]["args"])
 #
 # ### Exercise 3: `strict_calls`
 #
-# Write `strict_calls(chunks)`, which takes a list of chunks, perhaps empty, and returns one dict for each tool call, in order of `index`. Each dict has exactly the keys `"id"`, `"name"` and `"args"`. `"args"` is the call's whole argument text read with `json.loads`, or `None` if `json.loads` refuses it. Fragments of different calls may alternate, and one chunk may hold several. About 10 lines.
+# Write `strict_calls(chunks)`, which takes a list of chunks, perhaps empty, and returns one dict for each tool call, in order of `index`, which is also the order in which the calls begin. Each dict has exactly the keys `"id"`, `"name"` and `"args"`. `"args"` is the call's whole argument text read with `json.loads`, or `None` if `json.loads` refuses it. Fragments of different calls may alternate, and one chunk may hold several. About 10 lines.
 #
 # ```python
 # filing = list(fake_model([claim]).stream("Go"))
@@ -337,7 +337,7 @@ def strict_calls(chunks):
     """The tool calls of a stream, with None for arguments that are not whole JSON."""
     # BEGIN SOLUTION
     total, calls = sum(chunks, AIMessageChunk("")), []
-    for part in sorted(total.tool_call_chunks, key=lambda part: part["index"]):
+    for part in total.tool_call_chunks:
         try:
             args = json.loads(part["args"])
         except json.JSONDecodeError:
@@ -390,7 +390,7 @@ total = sum(rest, first)
 print(total.response_metadata["finish_reason"], [call["args"] for call in total.tool_calls])
 
 # %% [markdown]
-# No error, and again the wrong amount. `"stop"` and `"tool_calls"` mean that the model said all it had to say; `"length"` means that it did not.
+# No error, and again the wrong amount. `"stop"` and `"tool_calls"` mean that the model said all it had to say; `"length"` means that it did not. Nor did it with `"content_filter"`, where the provider's own filter stopped the reply.
 #
 # ### Exercise 4 (repair): `stream_whole`
 #
@@ -398,7 +398,7 @@ print(total.response_metadata["finish_reason"], [call["args"] for call in total.
 #
 # - returns the first reply that finishes, as an `AIMessage` with its metadata, and with nothing from earlier attempts in it;
 # - tries again after a cut: a stream that raises `IncompleteStreamError`, **or** ends with no finish reason (you do not know how `model` was set up);
-# - raises `ValueError` at once if the finish reason is `"length"`, since another attempt would meet the same limit;
+# - raises `ValueError` at once if the finish reason is `"length"` or `"content_filter"`, since another attempt is likely to end the same way;
 # - raises `ConnectionError` if every attempt was cut, and lets any other error through at once.
 #
 # About 13 lines.
@@ -417,12 +417,12 @@ print(total.response_metadata["finish_reason"], [call["args"] for call in total.
 # </details>
 # <details><summary>Hint 2</summary>
 #
-# One line is in the wrong place, the `except` catches too much, the test for "finished" trusts the wrong field, and one finish reason needs a branch of its own.
+# One line is in the wrong place, the `except` catches too much, the test for "finished" trusts the wrong field, and two finish reasons need a branch of their own.
 #
 # </details>
 # <details><summary>Hint 3</summary>
 #
-# Reset `total` inside the outer loop. After the `try`, take `finish = total.response_metadata.get("finish_reason")`: raise if it is `"length"`, return if it is anything else but `None`.
+# Reset `total` inside the outer loop. After the `try`, take `finish = total.response_metadata.get("finish_reason")`: raise if it is `"length"` or `"content_filter"`, return if it is anything else but `None`.
 #
 # </details>
 
@@ -439,8 +439,8 @@ def stream_whole(model, messages, attempts):
         except IncompleteStreamError:
             continue
         finish = total.response_metadata.get("finish_reason")
-        if finish == "length":
-            raise ValueError(_("The reply reached its token limit."))
+        if finish in ("length", "content_filter"):
+            raise ValueError(_("The provider stopped the reply early."))
         if finish:
             return message_chunk_to_message(total)
     raise ConnectionError(_("Every attempt was cut."))

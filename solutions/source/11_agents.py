@@ -60,7 +60,7 @@ print(_("last request:"), [m["role"] for m in last_request()["messages"]])
 #
 # ### Checkpointers and threads
 #
-# So far the agent forgets everything between calls. A *checkpointer* saves a copy of the state, a *checkpoint*, after every step. It files them under a *thread* id that you choose, one for each conversation. Then you send only what is new. A plain string counts as one human message.
+# So far the agent forgets everything between calls. A *checkpointer* saves a copy of the state, a *checkpoint*, after every step. It files them under a *thread* id that you choose, one for each conversation. The id goes in a dict of settings, the *config*, which is the second argument of `invoke`. Then you send only what is new. A plain string counts as one human message.
 
 # %%
 agent = create_agent(model, checkpointer=InMemorySaver())
@@ -308,7 +308,7 @@ for text in (question, _("Thank you.")):
     print(_("stored:"), len(ask(agent, text)), _("sent:"), len(last_request()["messages"]))
 
 # %% [markdown]
-# The thread keeps the full record, and a bad cut can spoil only a request.
+# At the second question the thread grew to seven messages, and the model was sent only that question. The thread keeps the full record, and a bad cut can spoil only a request.
 #
 # Sometimes you do mean to change the record. This `after_model` hook adds a notice to each final answer. `model_copy(update=...)` makes a changed copy of a message **with the same id**, so the copy replaces the reply.
 
@@ -398,7 +398,7 @@ long_chat = [HumanMessage(_("Hello, my name is Mei.")), AIMessage(_("OK."))]
 for _turn in range(20):
     long_chat += [HumanMessage("这次出差的费用应该怎么报销？" * 40), AIMessage("请提交发票。")]
 
-limit = ("tokens", 5000)
+threshold = ("tokens", 5000)
 count_tokens(long_chat)
 
 
@@ -414,10 +414,12 @@ def summarise(chat, **options):
 
 
 summarise(long_chat)
-summarise(long_chat, trigger=limit)
-after = summarise(long_chat, trigger=limit, token_counter=count_tokens)
+summarise(long_chat, trigger=threshold)
+after = summarise(long_chat, trigger=threshold, token_counter=count_tokens)
 
 # %% [markdown]
+# Each line shows one trap.
+#
 # 1. Without `trigger` it never does anything.
 # 2. Its default counter is "characters ÷ 4", which thinks that this chat fits. It also watches the usage reported with the latest reply, so it would catch up, but only after an oversized request had gone out.
 # 3. With a fair counter it fires. But the writer is shown only the last 4,000 tokens of what is being replaced, so the name is lost unread.
@@ -428,7 +430,7 @@ after = summarise(long_chat, trigger=limit, token_counter=count_tokens)
 pasted = [*long_chat, HumanMessage("发票明细。" * 2000), AIMessage("收到。")]
 
 for options in ({}, {"trim_tokens_to_summarize": None}):
-    after = summarise(pasted, trigger=limit, token_counter=count_tokens, **options)
+    after = summarise(pasted, trigger=threshold, token_counter=count_tokens, **options)
     print("   ", after[0].type, after[0].text.splitlines()[-1])
 
 # %% [markdown]
@@ -706,7 +708,7 @@ state = agent.invoke(Command(resume={"decisions": decisions}), mei)
 show(state["messages"][1:])
 
 # %% [markdown]
-# The rejected call did not run, but it has a result, which tells the model why. (A reviewer can also `"edit"` a call's arguments.) **Predict:** what if the user, seeing the pause, simply types "Yes"?
+# The rejected call did not run, but it has a result, which tells the model why. That result was written first; ids, not order, pair results with calls. (A reviewer can also `"edit"` a call's arguments.) **Predict:** what if the user, seeing the pause, simply types "Yes"?
 
 # %%
 agent = scripted_agent(paying, [pay_claim], approval)
@@ -721,7 +723,7 @@ print([m.type for m in ask(agent, _("Yes"))])
 #
 # Write `run_with_approval(agent, thread, question, review)`. `thread` is a config such as `mei`, and is not paused. Ask the question, see the run through to its end, and return the text of the final answer.
 #
-# The run may pause any number of times, or never. For each waiting action, in order, call `review(name, args)` exactly once. It returns `None` to approve, or a string: the reason for rejecting, which the model must be told. About 12 lines.
+# The run may pause any number of times, or never. For each waiting action, in order, call `review(name, args)` exactly once. It returns `None` to approve, or a string to reject. The string, which may be empty, is the reason, and the model must be told it. About 12 lines.
 #
 # ```python
 # def small_only(name, args):

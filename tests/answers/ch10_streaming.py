@@ -86,7 +86,7 @@ def relay_after_reading_all(chunks, log):
     yield from relay_from_a_list(list(chunks), log)
 
 
-@wrong("relay_stream", says="should get a `ConnectionError`")
+@wrong("relay_stream", says="your reader never got it")
 def relay_swallowing(chunks, log):
     with suppress(ConnectionError):
         yield from relay_from_a_list(chunks, log)
@@ -102,6 +102,19 @@ def relay_logging_each(chunks, log):
     for chunk in chunks:
         log(whole([chunk]))
         yield chunk.text
+
+
+@wrong("relay_stream", says="does not go on from its `yield`")
+def relay_keeping_too_late(chunks, log):
+    kept = []
+    try:
+        for chunk in chunks:
+            if chunk.text:
+                yield chunk.text
+            kept.append(chunk)
+    finally:
+        if kept:
+            log(whole(kept))
 
 
 def parsed(text):
@@ -147,14 +160,27 @@ def calls_without_empty_arguments(chunks):
     return [call | {"args": call["args"] or None} for call in calls_by_hand(chunks)]
 
 
-def retrying(model, messages, attempts, *, catch=IncompleteStreamError, limit="length", make=whole):
+@wrong("strict_calls", says="is still text")
+def calls_never_parsed(chunks):
+    return [entry(part, part["args"]) for part in added(chunks).tool_call_chunks]
+
+
+@wrong("strict_calls", says="in order of `index`")
+def calls_newest_first(chunks):
+    return calls_by_hand(chunks)[::-1]
+
+
+STOPPED = ("length", "content_filter")
+
+
+def retrying(model, messages, attempts, *, catch=IncompleteStreamError, early=STOPPED, make=whole):
     for _attempt in range(attempts):
         try:
             chunks = list(model.stream(messages))
         except catch:
             continue
         reasons = [r for chunk in chunks if (r := chunk.response_metadata.get("finish_reason"))]
-        if limit in reasons:
+        if set(early) & set(reasons):
             raise ValueError("too long")
         if reasons:
             return make(chunks)
@@ -173,7 +199,12 @@ def whole_catching_everything(model, messages, attempts):
 
 @wrong("stream_whole", says="should get `ValueError`")
 def whole_accepting_length(model, messages, attempts):
-    return retrying(model, messages, attempts, limit=None)
+    return retrying(model, messages, attempts, early=["content_filter"])
+
+
+@wrong("stream_whole", says="ended with `content_filter`")
+def whole_accepting_a_filtered_reply(model, messages, attempts):
+    return retrying(model, messages, attempts, early=["length"])
 
 
 @wrong("stream_whole", says="still a chunk")

@@ -1,3 +1,5 @@
+from langchain.agents.middleware import wrap_model_call
+from langchain.tools import ToolRuntime, tool
 from langchain_core.messages import HumanMessage, RemoveMessage, ToolMessage
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.types import Command
@@ -82,6 +84,12 @@ def forget_to_the_end(messages, message_id):
     return [RemoveMessage(id=m.id) for m in messages[start:] if end]
 
 
+@wrong("forget_turn", says="plain string")
+def forget_by_listing_ids(messages, message_id):
+    start, end = turn_span(messages, message_id)
+    return [m.id for m in messages[start:end]]
+
+
 def this_turn(messages):
     return max(i for i, m in enumerate(messages) if m.type == "human")
 
@@ -125,6 +133,17 @@ def clear_by_trimming(request, handler):
 @wrong("clear_old_results", says="returned `None`")
 def clear_without_return(request, handler):
     clear_with_new_messages(request, handler)
+
+
+@wrong("clear_old_results", says="Call `handler` once")
+def clear_without_sending(request, handler):
+    return request.override(messages=cleared(request.messages, this_turn(request.messages)))
+
+
+@wrong("clear_old_results", says="Take the line `@wrap_model_call` off")
+@wrap_model_call
+def clear_decorated(request, handler):
+    return clear_with_new_messages(request, handler)
 
 
 def missing(message, messages, status="error"):
@@ -209,8 +228,23 @@ def expense_in_place(amount, runtime):
     return f"Added {amount}."
 
 
+@wrong("add_expense", says="lost at the next turn")
+def expense_outside_the_update(amount, runtime):
+    limit = runtime.state["limit"]
+    if 0 < amount <= limit:
+        runtime.state["expenses"].append(amount)
+    return expense(runtime, 0 < amount <= limit, [], f"{amount} of {limit}")
+
+
+@wrong("add_expense", says="Take the line `@tool` off")
+@tool
+def expense_decorated(amount: int, runtime: ToolRuntime):
+    """Add one expense."""
+    return expense_in_one_update(amount, runtime)
+
+
 def decision(reason):
-    return {"type": "reject", "message": reason} if reason else {"type": "approve"}
+    return {"type": "approve"} if reason is None else {"type": "reject", "message": reason}
 
 
 def approving(agent, thread, question, review, *, decide=decision, pauses=9):
@@ -226,6 +260,16 @@ def approving(agent, thread, question, review, *, decide=decision, pauses=9):
 @right("run_with_approval")
 def approval_from_the_checkpoint(bot, settings, text, judge):
     return approving(bot, settings, text, judge)
+
+
+@wrong("run_with_approval", says="Nothing was added")
+def approval_in_one_thread(agent, thread, question, review):
+    return approving(agent, config("mei"), question, review)
+
+
+@wrong("run_with_approval", says="Only `None` approves")
+def approval_of_an_empty_reason(agent, thread, question, review):
+    return approving(agent, thread, question, review, decide=lambda r: decision(r or None))
 
 
 @wrong("run_with_approval", says="still paused")

@@ -86,11 +86,14 @@ def _run_relay(answer: Answer, case: Case, seen: Seen) -> str | None:
 
 def _judge_relay(case: Case, outcome: Outcome) -> None:
     chunks, ending, yielded = case["chunks"], case["ending"], _expect_generator(outcome)
-    if (ending == _DROPS) != bool(outcome.error):
+    if ending == _DROPS and not outcome.error:
         raise Mistake(
-            "Your reader should get a `ConnectionError` when `chunks` raises one, and only then. "
-            "Otherwise half a reply passes for a whole one."
+            "`chunks` raised `ConnectionError`, but your reader never got it, so half a reply "
+            "passes for a whole one. An `except` swallows an error, and so does a `return` "
+            "inside `finally`."
         )
+    if outcome.error and ending != _DROPS:
+        raise Mistake("Your reader got a `ConnectionError`, but `chunks` did not raise one.")
     texts = {taken: str(chunk.text) for taken, chunk in enumerate(chunks, 1) if chunk.text}
     if ending == _CLOSES:
         chunks, texts = chunks[: min(texts)], {min(texts): texts[min(texts)]}
@@ -120,6 +123,12 @@ def _judge_log(chunks: list[AIMessageChunk], ending: str, logged: list[Any]) -> 
                 got=type_name(message),
             )
         total = chunks[0] + chunks[1:]
+        if ending == _CLOSES and not message.text:
+            raise Mistake(
+                "The reader saw `{text}` and closed your generator, but the log lacks that text. "
+                "A closed generator does not go on from its `yield`.",
+                text=repr(total.text),
+            )
         for field in ("text", "tool_calls", "response_metadata", "usage_metadata"):
             if getattr(message, field) != getattr(total, field):
                 raise Mistake(

@@ -91,6 +91,12 @@ def _judge_calls(case: Case, outcome: Outcome) -> None:
     for got, opening in zip(calls, openings, strict=True):
         if not isinstance(got, dict) or set(got) != {"id", "name", "args"}:
             raise Mistake("Each call should be a dict with just the keys `id`, `name` and `args`.")
+        if got["id"] != opening["id"] and got["id"] in [part["id"] for part in openings]:
+            raise Mistake(
+                "`{id}` stands where call {index} belongs. List the calls in order of `index`.",
+                id=got["id"],
+                index=opening["index"],
+            )
         if (got["id"], got["name"]) != (opening["id"], opening["name"]):
             raise Mistake(
                 "Call {index} has the id `{id}` and the name `{name}`, but yours does not. "
@@ -104,6 +110,12 @@ def _judge_calls(case: Case, outcome: Outcome) -> None:
 
 
 def _judge_arguments(index: int, text: str, got: Any) -> None:
+    if isinstance(got, str):
+        raise Mistake(
+            "The `args` of call {index} is still text. It should be what `json.loads` makes of "
+            "the text, or `None` if that fails.",
+            index=index,
+        )
     try:
         wanted = json.loads(text)
     except json.JSONDecodeError:
@@ -127,18 +139,24 @@ def _judge_arguments(index: int, text: str, got: Any) -> None:
 
 
 # What the provider does on each attempt, and the error that the caller should then get.
-_ERRORS = {"cut": "ConnectionError", "length": "ValueError", "401": "AuthenticationError"}
+_ERRORS = {
+    "cut": "ConnectionError",
+    "length": "ValueError",
+    "content_filter": "ValueError",
+    "401": "AuthenticationError",
+}
 
 
 def _whole_cases(rng: Random) -> Iterator[Case]:
     for streams, attempts, strict in [
-        (["text"], 2, True),
-        (["cut", "text"], 2, True),
-        (["cut", "text"], 3, False),
+        (["stop"], 2, True),
+        (["cut", "stop"], 2, True),
+        (["cut", "stop"], 3, False),
         (["cut", "cut", "tool_calls"], 3, False),
         (["cut", "cut"], 2, True),
         (["cut"], 1, False),
         (["length"], 2, True),
+        (["content_filter"], 2, False),
         (["401"], 2, True),
     ]:
         yield {
@@ -155,14 +173,17 @@ def _run_whole(answer: Answer, case: Case, seen: Seen) -> Any:
 
     text = f"{case['_amount']} CNY"
     replies = {
-        "text": text,
+        "stop": text,
         "tool_calls": {"tool": "file_claim", "args": {"amount": case["_amount"]}},
         "cut": {"cut": text, "after": 2},
         "length": AIMessage(text[:2], response_metadata={"finish_reason": "length"}),
+        "content_filter": AIMessage(
+            text[:2], response_metadata={"finish_reason": "content_filter"}
+        ),
         "401": 401,
     }
     # Spare replies let an answer that tries too often finish, and be told so.
-    script = [replies[name] for name in [*case["streams"], "text", "text"]]
+    script = [replies[name] for name in [*case["streams"], "stop", "stop"]]
     model = fake_model(script, require_finish_signal=case["require_finish_signal"])
     try:
         return answer(model, case["_messages"], case["attempts"])
@@ -205,7 +226,7 @@ def _judge_whole(case: Case, outcome: Outcome) -> None:
 def _judge_reply(reply: Any, kind: str, amount: int) -> None:
     if isinstance(expect_type(reply, AIMessage), AIMessageChunk):
         raise Mistake("You returned a sum of chunks, which is still a chunk.")
-    wanted = (f"{amount} CNY", []) if kind == "text" else ("", [{"amount": amount}])
+    wanted = (f"{amount} CNY", []) if kind == "stop" else ("", [{"amount": amount}])
     if (reply.text, [made["args"] for made in reply.tool_calls]) != wanted:
         raise Mistake(
             "Your reply is not what the last stream said. It should hold all of that stream, "

@@ -51,6 +51,14 @@ def _stored(agent: Any, thread_id: str = "mei") -> list[BaseMessage]:
     return list(agent.get_state(_thread(thread_id)).values.get("messages", []))
 
 
+def _expect_undecorated(outcome: Outcome, decorator: str) -> None:
+    if outcome.seen["_decorated"]:
+        raise Mistake(
+            "Take the line `@{decorator}` off your function: the check applies it itself.",
+            decorator=decorator,
+        )
+
+
 def _turn_cases(rng: Random) -> Iterator[Case]:
     earlier = turn(rng)
     for history, asked, rounds, calls in [
@@ -109,12 +117,16 @@ def _clear_cases(rng: Random) -> Iterator[Case]:
 
 
 def _run_clear(answer: Answer, case: Case, seen: Seen) -> Any:
-    from langchain.agents.middleware import wrap_model_call
+    from langchain.agents.middleware import ModelResponse, wrap_model_call
+
+    seen["_decorated"] = not callable(answer)
+    if seen["_decorated"]:
+        return type(answer).__name__
 
     def hook(request: Any, handler: Any) -> Any:
         response = answer(request, handler)
         seen["_returned"] = response is not None
-        return AIMessage("") if response is None else response
+        return response if isinstance(response, ModelResponse | AIMessage) else AIMessage("")
 
     agent, model = _agent([], [], middleware=[wrap_model_call(hook)])
     agent.invoke({"messages": deepcopy(case["messages"])}, _thread())
@@ -124,6 +136,7 @@ def _run_clear(answer: Answer, case: Case, seen: Seen) -> Any:
 
 
 def _judge_clear(case: Case, outcome: Outcome) -> None:
+    _expect_undecorated(outcome, "wrap_model_call")
     messages, requests = case["messages"], outcome.seen["_requests"]
     if len(requests) != 1 or outcome.result.text != _DONE:
         raise Mistake("Call `handler` once, and return what it returns.")
@@ -168,6 +181,10 @@ def _run_expense(answer: Answer, case: Case, seen: Seen) -> Any:
     from langchain.agents import AgentState
     from langchain.tools import ToolRuntime, tool
 
+    seen.update(_decorated=not callable(answer), _in_place=False)
+    if seen["_decorated"]:
+        return type(answer).__name__
+
     class ClaimState(AgentState[Any]):
         limit: int
         expenses: Annotated[list[int], operator.add]
@@ -177,7 +194,10 @@ def _run_expense(answer: Answer, case: Case, seen: Seen) -> Any:
     @tool
     def add_expense(amount: int, runtime: ToolRuntime) -> Any:
         """Add one expense to the claim."""
+        before = list(runtime.state["expenses"])
         returned.append(command := answer(amount, runtime))
+        if runtime.state["expenses"] != before:
+            seen["_in_place"] = True
         return command
 
     calls = [
@@ -193,10 +213,16 @@ def _run_expense(answer: Answer, case: Case, seen: Seen) -> Any:
 
 
 def _judge_expense(case: Case, outcome: Outcome) -> None:
+    _expect_undecorated(outcome, "tool")
     limit, amounts = case["limit"], case["amounts"]
     for name in outcome.seen["_types"]:
         if name != "Command":
             raise Mistake("Your tool returned a `{got}`, where a `Command` is needed.", got=name)
+    if outcome.seen["_in_place"]:
+        raise Mistake(
+            "Your tool changed the list in `runtime.state` itself. A checkpoint saves only what "
+            "comes in an update, so the expense would be lost at the next turn."
+        )
     results = {result.tool_call_id: result for result in outcome.result}
     for position, amount in enumerate(amounts):
         result, allowed = results[f"call_{position}"], 1 <= amount <= limit
@@ -226,9 +252,12 @@ def _judge_expense(case: Case, outcome: Outcome) -> None:
 
 
 _REVIEW_LIMIT = 500
+_NO_REASON_FROM = 5000
 
 
 def _reason(amount: int) -> str | None:
+    if amount >= _NO_REASON_FROM:
+        return ""
     return f"{amount} needs an invoice." if amount > _REVIEW_LIMIT else None
 
 
@@ -236,9 +265,16 @@ def _approval_cases(rng: Random) -> Iterator[Case]:
     def pay(low: int) -> Any:
         return call(rng, "pay_claim", amount=rng.randint(low, low + 99))
 
-    for rounds in ([], [[pay(100)]], [[pay(900), call(rng), pay(100)]], [[pay(100)], [pay(900)]]):
+    for rounds in (
+        [],
+        [[pay(100)]],
+        [[pay(900), call(rng), pay(100)]],
+        [[pay(100)], [pay(900)]],
+        [[pay(900)], [pay(_NO_REASON_FROM)]],
+    ):
         replies = [*(AIMessage("", tool_calls=calls) for calls in rounds), turn(rng)[-1]]
         yield {
+            "thread": _thread(f"chat-{rng.randint(10, 99)}"),
             "question": str(question(rng).text),
             "review": f"None if amount <= {_REVIEW_LIMIT} else reason",
             "replies": replies,
@@ -261,17 +297,23 @@ def _run_approval(answer: Answer, case: Case, seen: Seen) -> Any:
     tools = [_hotel_limit(), _tool("pay_claim", pay_claim, "amount", "integer")]
     approval = HumanInTheLoopMiddleware({"pay_claim": True})
     agent, _model = _agent(case["replies"], tools, middleware=[approval])
-    result = answer(agent, _thread(), case["question"], review)
-    seen["_paused"] = bool(agent.get_state(_thread()).interrupts)
-    seen["thread"] = _stored(agent)
+    thread_id = case["thread"]["configurable"]["thread_id"]
+    result = answer(agent, _thread(thread_id), case["question"], review)
+    seen["_paused"] = bool(agent.get_state(_thread(thread_id)).interrupts)
+    seen["thread after"] = _stored(agent, thread_id)
     return result
 
 
 def _judge_approval(case: Case, outcome: Outcome) -> None:
     seen, replies = outcome.seen, case["replies"]
+    if not seen["thread after"]:
+        raise Mistake(
+            "Nothing was added to the thread `{id}`.",
+            id=case["thread"]["configurable"]["thread_id"],
+        )
     if seen["_paused"]:
         raise Mistake("You returned while the run was still paused, waiting for a decision.")
-    if [m.text for m in seen["thread"] if m.type == "human"] != [case["question"]]:
+    if [m.text for m in seen["thread after"] if m.type == "human"] != [case["question"]]:
         raise Mistake("The thread should hold the question once, and no other human message.")
     payments = [c for reply in replies for c in reply.tool_calls if c["name"] == "pay_claim"]
     if seen["reviewed"] != [[c["name"], c["args"]] for c in payments]:
@@ -279,13 +321,19 @@ def _judge_approval(case: Case, outcome: Outcome) -> None:
             "`review` should see each waiting action once, in order. Here those are the calls "
             "to `pay_claim`, and no others."
         )
-    results = {m.tool_call_id: m.text for m in seen["thread"] if isinstance(m, ToolMessage)}
+    results = {m.tool_call_id: m.text for m in seen["thread after"] if isinstance(m, ToolMessage)}
     for payment in payments:
         amount = payment["args"]["amount"]
         reason = _reason(amount)
+        if reason == "" and amount in seen["paid"]:
+            raise Mistake(
+                "`review` returned an empty string for {amount} CNY, and it was paid. "
+                "Only `None` approves.",
+                amount=amount,
+            )
         if reason and amount in seen["paid"]:
             raise Mistake("`review` rejected {amount} CNY, but it was paid.", amount=amount)
-        if not reason and amount not in seen["paid"]:
+        if reason is None and amount not in seen["paid"]:
             raise Mistake("`review` approved {amount} CNY, but it was not paid.", amount=amount)
         if reason and reason not in results[payment["id"]]:
             raise Mistake("The model was not told why {amount} CNY was rejected.", amount=amount)

@@ -36,6 +36,13 @@ def _run_update(answer: Answer, case: Case, seen: Seen) -> Any:
 def _applied(outcome: Outcome) -> list[BaseMessage]:
     if _AFTER not in outcome.seen:
         expect_messages(outcome.result)
+    for item in outcome.result:
+        if isinstance(item, str):
+            raise Mistake(
+                "Your update holds the plain string `{text}`, which `add_messages` takes for a "
+                "new human message.",
+                text=repr(item),
+            )
     return list(outcome.seen[_AFTER])
 
 
