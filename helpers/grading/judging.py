@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import signal
+import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +18,7 @@ from helpers.exercises.registry import chapter_exercises
 from helpers.exercises.verdict import Failure, Verdict
 from helpers.grading.replay.log import Fault, Trace
 
+_JUDGING_SECONDS = 20
 _LOOKALIKES = dict(zip("“”‘’。、【】", "\"\"''.,[]", strict=True))
 
 
@@ -65,7 +69,8 @@ class Judge:
         try:
             runs: list[Plain] = [json.loads(run) for run in trace.runs[: len(cases)]]
             runs.append(stopped(trace.stopped or "crash"))
-            return _worded(judge_runs(self._exercises[name], cases, runs))
+            with _bounded():
+                return _worded(judge_runs(self._exercises[name], cases, runs))
         except Exception:  # Whatever the data is, it costs one exercise and never the batch.
             return _refusal(
                 name,
@@ -74,6 +79,25 @@ class Judge:
                     "Compare it with the example."
                 ),
             )
+
+
+@contextmanager
+def _bounded() -> Iterator[None]:
+    """A result can be made to keep a judge busy for ever, with a regular expression, say."""
+    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
+        yield
+        return
+
+    def give_up(*_signal: object) -> None:
+        raise TimeoutError
+
+    before = signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _JUDGING_SECONDS, 0.1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
 
 
 def _worded(verdict: Verdict) -> Mark:

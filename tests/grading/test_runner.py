@@ -1,15 +1,20 @@
 """A busy machine costs no mark: the watcher and the runner, with no real waiting."""
 
+import re
 from contextlib import nullcontext
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from helpers.base.outline import chapters
+from helpers.grading import judging
+from helpers.grading.replay.log import Trace
 from helpers.grading.runner import Job, Runner
 from helpers.grading.sandbox import watcher
 from helpers.grading.sandbox.limits import Limits
 from helpers.grading.sandbox.watcher import Stop, Worker
+from tests.grading.kit import needs_sandbox
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="only Linux tells starving from sleeping")
@@ -26,6 +31,17 @@ def test_a_starved_worker_is_not_taken_for_a_stuck_one(tmp_path, monkeypatch, st
     with (tmp_path / "log").open("wb") as log:
         worker = Worker(0, log, tmp_path, lambda _seconds: False)
         assert watcher.watch(worker, Limits(clock_seconds=30)).reason == reason
+
+
+@needs_sandbox
+def test_a_result_cannot_keep_the_judge_busy(course, monkeypatch):
+    def slow_judge(*_arguments):
+        re.fullmatch("(a+)+b", "a" * 80)
+
+    monkeypatch.setattr(judging, "_JUDGING_SECONDS", 0.05)
+    monkeypatch.setattr(judging, "judge_runs", slow_judge)
+    judge = judging.Judge(chapters(course)[-1:], "seed")
+    assert judge.mark("doubled", Trace(defined=True, done=True)).status == "failed"
 
 
 def run(*outcomes):

@@ -16,13 +16,15 @@ from helpers.base.outline import Chapter
 
 STUB = "raise NotImplementedError"
 _CELL_MARK = re.compile(r"^# ?(?:In ?\[[ \d*]*\]:[ \t]*|%%.*)$\n?", re.M)
-_DEFINITION = re.compile(r"^[ \t]*(?:async[ \t]+)?def[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.M)
+_DEFINITION = re.compile(
+    r"^[^\S\n]*(?:async +def|def|class)[^\S\n]+(\w+)|^(\w+) *(?::[^=\n]+)?=(?!=)", re.M
+)
 _LANGUAGE = re.compile(r"""^set_language\(["'](en|zh)""", re.M)
 _WRITTEN = re.compile(r"<!--\s*written:\s*(\w+)\s*-->")
 _WRITTEN_AS_COMMENT = re.compile(r"^# ?<!--\s*written:.*\n(?:#.*\n?)*", re.M)
 _CELL_MAGIC = re.compile(
     r"""^get_ipython\(\)\.run_cell_magic\('(\w+)', '[^'\n]*', """
-    r"""((['"])(?:\\.|(?!\3)[^\\\n])*+\3)\)[ \t]*$""",
+    r"""((['"])(?:\\.|(?!\3)[^\\\n])*\3)\)[ \t]*$""",
     re.M,
 )
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from types import CodeType
 
+from helpers.grading.intake.notebooks import defined_in
 from helpers.grading.replay.syntax import UNPARSABLE, Broken, describe, parse_cell
 
 Names = frozenset[str]
@@ -18,7 +19,6 @@ _SCOPES = (*_FUNCTIONS, ast.ClassDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _WAYS_OUT = (ast.Return, ast.Yield, ast.YieldFrom, ast.Raise)
 _ALTERING_METHODS = re.compile(r"append|extend|insert|update|add|setdefault|pop|remove|clear|sort")
-_DEFINITION = re.compile(r"^\s*(?:async\s+)?(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def read_cell(text: str, lazy_annotations: bool = False) -> tuple[Statement, ...
 
 
 def _broken(fault: Broken) -> Statement:
-    names = frozenset("".join(found) for found in _DEFINITION.findall(fault.text))
+    names = frozenset(defined_in(fault.text))
     return Statement(fault.text, fault.first_line, fault, sets=names)
 
 
