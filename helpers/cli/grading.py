@@ -17,7 +17,7 @@ PrivateCourse = Annotated[
 ]
 
 
-def _listed(chapters: str) -> list[str]:
+def listed_chapters(chapters: str) -> list[str]:
     return chapters.replace(",", " ").replace("，", " ").split()
 
 
@@ -40,7 +40,7 @@ def submit(
     workspace, _language = locate(folder, language)
     if not (folder or workspace.exists()):  # `start` was never run: the notebooks are here
         workspace = Path.cwd()
-    submitting.submit(workspace, name, student_id, _listed(chapters), course, out)
+    submitting.submit(workspace, name, student_id, listed_chapters(chapters), course, out)
 
 
 @commands.command()
@@ -67,7 +67,7 @@ def grade(
     classroom.grade(
         path,
         out,
-        wanted=_listed(chapters),
+        wanted=listed_chapters(chapters),
         course=course,
         points=points,
         roster=roster,
