@@ -16,7 +16,7 @@
 import json
 from typing import Literal
 
-from langchain.messages import AIMessage, HumanMessage, ToolMessage
+from langchain.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.exceptions import ModelRefusalError
 from langchain_core.output_parsers import StrOutputParser
 from langchain_core.prompts import (
@@ -187,9 +187,9 @@ for template in (pasted, passed):
 # The opposite mistake is quieter. A template's list may also hold finished message objects, and it passes those through untouched.
 
 # %%
-finished = ChatPromptTemplate([HumanMessage("{question}")])
+finished = ChatPromptTemplate([SystemMessage("{policy}"), HumanMessage("{question}")])
 
-print(finished.input_variables, finished.invoke(values).to_messages()[0].text)
+print(finished.input_variables, [m.text for m in finished.invoke(values).to_messages()])
 
 # %% [markdown]
 # No variables, no error, and the model is asked "{question}". A pair has gaps; a message object has none.
@@ -371,7 +371,7 @@ history = [
 follow_up = {"history": history, "question": _("And in Shanghai?")}
 
 as_text = ChatPromptTemplate([("human", "{history}"), ("human", "{question}")])
-print(as_text.invoke(follow_up).to_messages()[0].text[:100], "…")
+print(as_text.invoke(follow_up).to_messages()[0].text)
 
 # %% [markdown]
 # That is the wrong way: the model would be sent a dump of Python objects, all in the user's voice. With a placeholder, each message keeps its role.
@@ -413,9 +413,8 @@ except ValidationError as error:
 call = AIMessage("", tool_calls=[{"name": "hotel_limit", "args": {}, "id": "call_1"}])
 with_tool = [history[0], call, ToolMessage("600", tool_call_id="call_1"), history[1]]
 for n in (2, 4):
-    print(
-        n, [fault.rule for fault in diagnose(filled({"history": with_tool}, n_messages=n)).errors]
-    )
+    report = diagnose(filled({"history": with_tool}, n_messages=n))
+    print(n, [fault.rule for fault in report.errors])
 
 # %% [markdown]
 # With 2, the cut parts a tool result from its call, and `diagnose` reports that a provider would refuse the request. Keeping the whole turn mends it. So `n_messages` suits plain questions and answers only; [chapter 06](06_trimming.ipynb) shows how to cut any history safely.

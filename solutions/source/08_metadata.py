@@ -44,7 +44,7 @@ last_request()["messages"][1]
 # Only `name`. It is part of what the model reads, so put nothing there that the provider should not have. `id` and `response_metadata` stay in your program, and cost no tokens. The reply comes with much more.
 
 # %%
-print("id           ", reply.id)
+print("id:", reply.id)
 for key in ("id", "model_name", "finish_reason"):
     print(f"response_metadata[{key!r}]:", reply.response_metadata[key][:13])
 print("usage_metadata:", list(reply.usage_metadata))
@@ -215,9 +215,8 @@ replies = {label: fake_model([ending]).invoke("?") for label, ending in endings.
 # %%
 for label, message in replies.items():
     notes = message.response_metadata
-    print(
-        f"{label:<12} {notes['finish_reason']:<15} {notes['normalized_finish_reason']:<15} {message.text!r}"
-    )
+    raw, normalized = notes["finish_reason"], notes["normalized_finish_reason"]
+    print(f"{label:<12} {raw:<15} {normalized:<15} {message.text!r}")
 
 replies["refusal"].additional_kwargs
 
@@ -627,12 +626,13 @@ def cost_per_success(log, prices):
     """For each variant, what one helpful answer cost."""
     # BEGIN SOLUTION
     calls = log[log["role"] == "ai"].copy()
-    if unpriced := set(calls["model"]) - set(prices):
+    unpriced = set(calls["model"]) - set(prices)
+    if unpriced:
         raise ValueError(_("No price for {models}.").format(models=unpriced))
-    calls["cost"] = sum(
-        calls[f"{side}_tokens"] * calls["model"].map({m: p[side] for m, p in prices.items()}) / 1e6
-        for side in ("input", "output")
-    )
+    calls["cost"] = 0.0
+    for side in ("input", "output"):
+        rate = calls["model"].map({name: price[side] for name, price in prices.items()})
+        calls["cost"] += calls[f"{side}_tokens"] * rate / 1e6
     traces = calls.groupby(["variant", "trace_id"]).agg({"cost": "sum", "helpful": "last"})
     result = {}
     for variant, group in traces.groupby("variant"):
