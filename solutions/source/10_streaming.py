@@ -288,6 +288,12 @@ second = {"tool": "file_claim", "args": {"amount": 6780}, "id": "call_2"}
 streaming_lab(list(fake_model([[claim, second]]).stream(messages)))
 
 # %% [markdown]
+# <details><summary>Answer</summary>
+#
+# The first call looks ready at chunk 5, with the wrong amount. Its JSON closes at chunk 7. Only the finish reason, at chunk 15, tells you that no more calls will come.
+#
+# </details>
+#
 # The lenient parser does not turn strict at the end, either. Here the provider reports a normal finish, but the model never closed its JSON. We take the same reply in both ways.
 
 # %%
