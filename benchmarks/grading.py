@@ -8,7 +8,6 @@ The peers are installed into FOLDER on first use. Without --peers, only `grade` 
 import argparse
 import csv
 import json
-import resource
 import subprocess
 import sys
 import tempfile
@@ -18,7 +17,7 @@ from pathlib import Path
 
 import psutil
 from grading_class import write_class
-from grading_peers import RUNNERS, environment
+from grading_peers import RUNNERS, clocks, environment, since
 
 from helpers.base.outline import chapters, pick_names
 
@@ -26,7 +25,7 @@ from helpers.base.outline import chapters, pick_names
 def grade(folder: Path, out: Path, watch_memory: bool = False) -> tuple[float, float, float]:
     """Seconds on the clock and of processor time, and the peak of the summed PSS in MB."""
     command = [sys.executable, "-m", "helpers.cli", "grade", folder, "--out", out]
-    used, start, peak = _children_time(), time.perf_counter(), 0
+    start, peak = clocks(), 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while watch_memory and process.poll() is None:
         total = 0
@@ -38,12 +37,7 @@ def grade(folder: Path, out: Path, watch_memory: bool = False) -> tuple[float, f
         time.sleep(0.02)
     if process.wait():
         sys.exit(f"grade failed on {folder}")
-    return time.perf_counter() - start, _children_time() - used, peak / 2**20
-
-
-def _children_time() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return *since(start), peak / 2**20
 
 
 def main() -> None:
@@ -56,16 +50,17 @@ def main() -> None:
     by_name = {chapter.name: chapter for chapter in chapters()}
     chapter = by_name[pick_names([options.chapter], list(by_name))[0]]
     with tempfile.TemporaryDirectory() as temporary:
-        scratch, times, classes = Path(temporary), {}, {}
+        scratch, times, processor, classes = Path(temporary), {}, {}, {}
         for size in options.sizes:
             folder, out = scratch / f"class{size}", scratch / f"out{size}"
             classes[size] = write_class(chapter, folder, size)
             # Reading PSS slows what is measured, so memory has a run of its own.
             memory = grade(folder, out, watch_memory=True)[2]
-            times[size], processor, _peak = grade(folder, out)
+            times[size], processor[size], _peak = grade(folder, out)
             print(
                 f"grade, {chapter.name}, {size} submissions: {times[size]:.2f} s "
-                f"({times[size] / size:.4f} each; processor {processor:.1f} s), {memory:.0f} MB, "
+                f"({times[size] / size:.4f} each; processor {processor[size]:.1f} s), "
+                f"{memory:.0f} MB, "
                 f"{times[size] / times[options.sizes[0]]:.1f}x the first",
                 flush=True,
             )
@@ -76,12 +71,13 @@ def main() -> None:
         for peer, run in RUNNERS.items() if options.peers else ():
             sample, env = classes[size][: options.sample], environment(options.peers, peer)
             run(chapter, sample[:2], seed, scratch / f"{peer}-warm-up", env)
-            seconds, totals = run(chapter, sample, seed, scratch / peer, env)
+            (seconds, used), totals = run(chapter, sample, seed, scratch / peer, env)
             same = sum(totals.get(path.stem) == ours[path.stem] for path in sample)
             each = seconds / len(sample)
             print(
                 f"{peer}, {len(sample)} submissions: {each:.2f} s each, same total for {same}; "
-                f"grade is {each / (times[size] / size):.1f}x as fast",
+                f"grade is {each / (times[size] / size):.1f}x as fast "
+                f"({used / len(sample) / (processor[size] / size):.1f}x by processor time)",
                 flush=True,
             )
 

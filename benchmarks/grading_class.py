@@ -72,7 +72,7 @@ def write_class(chapter: Chapter, folder: Path, size: int) -> list[Path]:
                 kind = rng.choices(list(_ODDS), list(_ODDS.values()))[0]
                 if choices := answers.get((_defined(cell), kind)):
                     # No two students have the same cell, so nothing is read only once.
-                    cell["source"] = f"{rng.choice(choices)}\n\nattempt = {rng.random()}"
+                    cell["source"] = f"{rng.choice(choices)}\n\ndraft_number = {rng.random()}"
         paths.append(folder / f"s{number:04}.ipynb")
         paths[-1].write_text(json.dumps(notebook), encoding="utf-8")
     return paths

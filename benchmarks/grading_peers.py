@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import re
+import resource
 import site
 import sqlite3
 import subprocess
@@ -18,6 +19,7 @@ from helpers.base.settings import UNATTENDED
 
 PACKAGES = {"nbgrader": "nbgrader==0.9.6", "otter": "otter-grader==7.0.0"}
 Totals = dict[str, float]
+Times = tuple[float, float]
 
 # The same cases, runs and judge that `grade` uses.
 _TEST = """\
@@ -40,6 +42,17 @@ if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool, open("totals.csv", "w") as file:
         csv.writer(file).writerows(pool.map(one, sys.argv[2:]))
 """
+
+
+def clocks() -> Times:
+    """Now, by the clock and by the processor time of finished child processes."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.perf_counter(), usage.ru_utime + usage.ru_stime
+
+
+def since(start: Times) -> Times:
+    now = clocks()
+    return now[0] - start[0], now[1] - start[1]
 
 
 def environment(peers: Path, peer: str) -> dict[str, str]:
@@ -84,7 +97,7 @@ def _write(path: Path, text: str) -> None:
 
 def run_nbgrader(
     chapter: Chapter, paths: list[Path], seed: str, folder: Path, env: dict[str, str]
-) -> tuple[float, Totals]:
+) -> tuple[Times, Totals]:
     """Its fastest set-up: two processes, each with a gradebook and half of the class."""
     quiet = {"cwd": folder, "env": env, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     _write(folder / "source/hw/hw.ipynb", _for_nbgrader(chapter.notebook(), seed))
@@ -102,11 +115,11 @@ def run_nbgrader(
                 tests.get(c["metadata"].get("checks"), c) for c in notebook["cells"]
             ]
             _write(folder / f"submitted/{half}{path.stem}/hw/hw.ipynb", json.dumps(notebook))
-    start = time.perf_counter()
+    start = clocks()
     command = "nbgrader autograde hw --db=sqlite:///{0}.db --CourseDirectory.student_id={0}*"
     for process in [subprocess.Popen(command.format(half).split(), **quiet) for half in halves]:
         process.wait()
-    seconds, totals = time.perf_counter() - start, {}
+    seconds, totals = since(start), {}
     for half in halves:
         with closing(sqlite3.connect(folder / f"{half}.db")) as database:
             rows = database.execute(
@@ -120,7 +133,7 @@ def run_nbgrader(
 
 def run_otter(
     chapter: Chapter, paths: list[Path], seed: str, folder: Path, env: dict[str, str]
-) -> tuple[float, Totals]:
+) -> tuple[Times, Totals]:
     """`grade_submission` in two workers, with no containers."""
     folder.mkdir()
     with zipfile.ZipFile(folder / "autograder.zip", "w") as archive:
@@ -136,11 +149,11 @@ def run_otter(
         _write(folder / path.name, json.dumps(_without_checks(path)))
     _write(folder / "driver.py", _OTTER_DRIVER)
     arguments = [folder / "autograder.zip", *(folder / path.name for path in paths)]
-    start = time.perf_counter()
+    start = clocks()
     subprocess.run(
         ["python", "driver.py", *arguments], cwd=folder, env=env, check=True, capture_output=True
     )
-    seconds = time.perf_counter() - start
+    seconds = since(start)
     rows = csv.reader((folder / "totals.csv").read_text(encoding="utf-8").splitlines())
     return seconds, {student: float(total) for student, total in rows}
 

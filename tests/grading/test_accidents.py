@@ -125,6 +125,7 @@ LOSES_NOTHING = {
     "calls an earlier answer": notebook(
         summed="def summed(numbers):\n    return doubled(sum(numbers)) // 2"
     ),
+    "a builtin's name taken further down": notebook(after=["sum = 0"]),
     "lambda": notebook(doubled="doubled = lambda n: 2 * n"),
     "top-level await": notebook(
         doubled=["import asyncio\ntwo = await asyncio.sleep(0, 2)", USES_TWO]

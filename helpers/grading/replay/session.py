@@ -66,8 +66,7 @@ class Session:
         random.seed(0)
         namespace = self._rebuild(at_end if self.at_end else in_place)
         if name in namespace:
-            later = (program.statements[n] for n in set(at_end) - set(in_place))
-            log.write(self.log, log.CASES, any(s.kind != "import" for s in later))
+            log.write(self.log, log.CASES, program.adds_something(at_end, in_place))
             self._run_cases(task, namespace[name])
 
     def _run_cases(self, task: Task, answer: Answer) -> None:

@@ -1,5 +1,6 @@
 """Picks the statements of a notebook that one answer needs. The others are never run."""
 
+import builtins
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -100,13 +101,21 @@ class Program:
             if name in _DYNAMIC:
                 sources += [at for at in self._own if self._may_hold_a_name(at, exercise)]
             # Cells need not be run from the top: a helper may stand below the answer.
-            if any(at <= until for at in self._setters.get(name, ())):
+            if hasattr(builtins, name) or any(at <= until for at in self._setters.get(name, ())):
                 sources = [at for at in sources if at <= until]
             for at in set(sources) - picked:
                 picked.add(at)
                 pending += self.statements[at].uses - names
                 names |= self.statements[at].uses
         return sorted(picked), names
+
+    def adds_something(self, longer: list[int], shorter: list[int]) -> bool:
+        """Importing again changes nothing, and neither does repeating a definition."""
+        defined = {self.statements[at].sets: self.statements[at].text for at in shorter}
+        return any(
+            s.kind == "other" or (s.kind != "import" and defined.get(s.sets) != s.text)
+            for s in (self.statements[at] for at in set(longer) - set(shorter))
+        )
 
     def _may_hold_a_name(self, at: int, exercise: str) -> bool:
         statement = self.statements[at]

@@ -28,6 +28,7 @@ def saved_seed(out: Path) -> str:
     """The seed of an earlier run into this folder, or else a new one, saved for the next."""
     path = out / SEED
     with _writing(out):
+        out.mkdir(mode=0o700, parents=True, exist_ok=True)  # Students may share the machine.
         if not path.exists():
             if not (out / _INDEX).exists() and any((out / name).exists() for name in _RESULTS):
                 raise CourseError(
