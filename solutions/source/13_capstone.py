@@ -648,6 +648,8 @@ print(invoice_turn[["role", "token", "input_tokens", "status"]].to_string(index=
 print(after.memory["summary"] or _("Nothing has been summarised."))
 
 # %% [markdown]
+# Once there is a summary, read it for what is missing. None of our ten facts is about the invoice, so no test would notice if its key were lost in a fold; that is the next fact to plant.
+#
 # These tests show that your *plumbing* is right. They do not show that a real model will summarise as faithfully, or choose its tools as well. To learn that, put `get_model()` in place of `offline_model()` in `replay`, with a model that can see. Each replay makes well over fifty calls.
 #
 # ### Lab: talk to your assistant

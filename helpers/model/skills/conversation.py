@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from helpers.model.skills.attachments import Attachment, read_attachment
 from helpers.model.skills.caching import remembered
 from helpers.model.skills.entities import Entity, entities, places
-from helpers.model.skills.labels import read_json
+from helpers.model.skills.labels import TAGGED_JSON, read_json
 from helpers.model.skills.words import (
     is_question,
     language_of,
@@ -85,6 +85,8 @@ def _question_in(text: str) -> str:
     labelled = _QUESTION_LABEL.split(text)
     if len(labelled) > 1:
         return labelled[-1].strip().partition("\n")[0]
+    if is_question(own_words := TAGGED_JSON.sub("", text).strip()):
+        text = own_words
     lines = text.strip().splitlines()
     if len(lines) > 2 or len(text) > 300:
         parts = sentences(text)

@@ -9,6 +9,8 @@ from typing import Any
 from helpers.model.skills.words import sentences
 
 DEEPEST_JSON = 12
+# A record quoted inside a message, as in <invoice>{"total": 9}</invoice>.
+TAGGED_JSON = re.compile(r"<(\w{1,30})>\s*([\[{][^<]*)</\1>")
 _LABEL = r"[^\W\d_][\w .()（）/-]{0,30}"
 _PAIR = re.compile(rf"({_LABEL}?)[\"'*]{{0,2}} ?(?:[:：](?!//)(?!\d\d\b(?<=\d:\d\d))|=) ?(.+)")
 _NEXT_PAIR = re.compile(rf"[;；|]|[,，、] ?(?=[\"']?{_LABEL}[\"']?[:：=])")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from helpers.model.skills.caching import remembered
-from helpers.model.skills.labels import read_json, records
+from helpers.model.skills.labels import TAGGED_JSON, read_json, records
 from helpers.model.skills.words import Terms, broadened, particulars, sentences, terms
 
 _FAQ_QUESTION = re.compile(r"^\W*(?:q|question|问|问题)\d*[\"'*]* ?[:：][\s\"'*]*", re.IGNORECASE)
@@ -32,7 +32,7 @@ class Passage:
         return broadened(self.own | self.around)
 
 
-def _json_passages(data: object) -> Iterator[Passage]:
+def _json_passages(data: object, title: Terms = frozenset()) -> Iterator[Passage]:
     for record in records(data):
         fields = {key.lower(): value for key, value in record}
         question, answer = (
@@ -42,7 +42,7 @@ def _json_passages(data: object) -> Iterator[Passage]:
         if question and answer:
             yield Passage(answer, terms(question), terms(answer))
             continue
-        whole = terms(" ".join(f"{key} {value}" for key, value in record))
+        whole = title | terms(" ".join(f"{key} {value}" for key, value in record))
         for key, value in record:
             if len(value) > 80:
                 yield from _text_passages(value)
@@ -80,6 +80,10 @@ def _text_passages(text: str) -> Iterator[Passage]:
 
 @remembered
 def passages(text: str) -> tuple[Passage, ...]:
+    quoted = [(tag, read_json(inside)) for tag, inside in TAGGED_JSON.findall(text)]
+    if quoted and all(isinstance(data, dict | list) for _tag, data in quoted):
+        fields = (p for tag, data in quoted for p in _json_passages(data, terms(tag)))
+        return (*_text_passages(TAGGED_JSON.sub("", text)), *fields)
     start = re.search(r"^[\[{]|(?<=[\s:：])\[\s*\{", text)
     data = (
         read_json(text[start.start() : max(text.rfind("]"), text.rfind("}")) + 1])

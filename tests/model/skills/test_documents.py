@@ -86,3 +86,15 @@ def test_of_any_other_file_only_format_and_size_are_told():
     assert "unreadable" in ask(with_image("What is this?", b"not a picture"))
     link = {"type": "image_url", "image_url": {"url": "https://example.invalid/a.png"}}
     assert "never fetch" in ask([link])
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [("What is the total?", "86.5"), ("What is the date?", "2026-03-10"), ("合计是多少？", "86.5")],
+)
+def test_a_record_quoted_in_tags_answers_by_its_fields(question, value):
+    record = '<receipt>{"date": "2026-03-10", "total": 86.5}</receipt>'
+    for turns in ([f"{question}\n{record}"], [record, question]):
+        reply = ask(system("Never guess an amount."), *turns)
+        assert value in reply
+        assert "receipt>" not in reply
