@@ -167,7 +167,7 @@ def log_row(message, trace_id, status):
     token = usage.get("output_tokens") or count_tokens([message])
     row = {"message_id": message.id, "role": message.type, "token": token}
     row |= {"trace_id": trace_id, "created_at": datetime.now(UTC).isoformat()}
-    return row | {"status": status, "input_tokens": usage.get("input_tokens", 0)}
+    return row | {"status": status, "input_tokens": usage.get("input_tokens")}
 
 
 # %% [markdown]
@@ -281,7 +281,7 @@ def survives_outage(parts):
 # %%
 def run_tests(parts):
     assistant, pieces, files, facts = replay(parts)
-    peak = max(row["input_tokens"] for row in assistant.log)
+    peak = max(row["input_tokens"] or 0 for row in assistant.log)
     for passed, text in [
         (files == 0, _("turns that left a file in memory: {n}").format(n=files)),
         (peak <= BUDGET, _("largest request: {n} of {budget}").format(n=peak, budget=BUDGET)),
@@ -644,7 +644,8 @@ axes = table.plot(
 log = pd.DataFrame(after.log)
 invoice_turn = log[log["trace_id"] == log["trace_id"].unique()[10]]
 
-print(invoice_turn[["role", "token", "input_tokens", "status"]].to_string(index=False))
+columns = invoice_turn[["role", "token", "input_tokens", "status"]]
+print(columns.to_string(index=False, na_rep="-", float_format="{:.0f}".format))
 print(after.memory["summary"] or _("Nothing has been summarised."))
 
 # %% [markdown]
@@ -701,7 +702,7 @@ chat_lab(my_assistant, attachments=True)
 # The budget. We fit the memory before the turn, and trust the reserve to cover the tools' results. Keep the result short and put the rest in its artifact; or measure before *every* model call, in a `wrap_model_call` middleware.
 #
 # </details>
-# <details><summary>A `file_claim` tool succeeds, and then the model's next call fails. Is it still safe to retry?</summary>
+# <details><summary>A <code>file_claim</code> tool succeeds, and then the model's next call fails. Is it still safe to retry?</summary>
 #
 # No. `safe_turn` protects the memory, but it cannot undo what a tool did, and the retry would file the claim again. A tool that changes something should log for itself, and refuse to do the same thing twice, say by remembering the invoice's key.
 #
