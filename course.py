@@ -18,12 +18,9 @@ if __name__ == "__main__":
         sys.exit(2)
 
     from pathlib import Path
-    from types import ModuleType
 
     root = Path(__file__).resolve().parent
-    # Stand in for helpers/__init__.py, which needs packages that are not installed yet.
-    sys.modules["helpers"] = ModuleType("helpers")
-    sys.modules["helpers"].__path__ = [str(root / "helpers")]
+    sys.path.insert(0, str(root))
     from helpers.workspace.launcher.main import launch
 
     sys.exit(launch(root, sys.argv[1:]))
