@@ -1,16 +1,21 @@
 """Derives a chapter's notebooks from its source: student and solution, in each language."""
 
 import hashlib
+import os
+import re
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
 from nbformat import NotebookNode, from_dict, v4, writes
 
 from helpers.authoring.source import Cell, Source, is_repair, with_answer, with_stub
 from helpers.authoring.translation import translate
 from helpers.base.language import _, using_language
+from helpers.base.paths import edition
 
 FORMAT_VERSION = 1
+_PAGE_LINK = re.compile(r"\]\((\w+\.md)\)")
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _PREAMBLE = """\
 try:
@@ -54,11 +59,18 @@ class Edition:
         elif "written" in cell.tags:
             # In the text too, since copying a cell's text to a new cell loses its tags.
             text = f"<!-- written: {cell.exercise} -->\n{text}"
+        elif solved and cell.kind == "markdown":
+            text = _PAGE_LINK.sub(rf"]({self._way_to_pages()}/\1)", text)
         node = {"cell_type": cell.kind, "id": cell_id, "source": text}
         outputs = {"execution_count": None, "outputs": []} if cell.kind == "code" else {}
         metadata = {"tags": list(cell.tags)} if cell.tags else {}
         built: NotebookNode = from_dict({**node, **outputs, "metadata": metadata})
         return built
+
+    def _way_to_pages(self) -> str:
+        """The glossary and the cheat sheet lie beside the student notebooks only."""
+        here, there = (edition(Path(f), self.language) for f in ("solutions", "notebooks"))
+        return Path(os.path.relpath(there, here)).as_posix()
 
     def _preamble(self) -> str:
         return _PREAMBLE.format(
