@@ -84,7 +84,7 @@ def _has_room(slide: Slide, group: list[Block], is_last: bool) -> bool:
     needed = sum(block.height for block in group)
     if group[0].kind == "imports":
         return not slide.blocks
-    room = _SHRUNK_ROOM if is_last and needed <= _SCRAP else _ROOM
+    room = _SHRUNK_ROOM if is_last and needed <= 2 * _SCRAP else _ROOM
     return used <= _SCRAP or used + needed <= room
 
 

@@ -22,15 +22,7 @@ _TO_RUN = (
     *(f"helpers/**/*.{kind}" for kind in ("py", "po", "html", "css")),
     "data/**/*",
 )
-_PAGES = (
-    "learners",
-    "offline-model",
-    "providers",
-    "diagnose",
-    "troubleshooting",
-    "glossary",
-    "cheat*",
-)
+_PAGES = ("learners", "offline-model", "providers", "diagnose", "troubleshooting")
 _FOR_PEOPLE = ("notebooks/**/*.md", "wheels/*.whl", *(f"docs/**/{page}.md" for page in _PAGES))
 _COURSE_FOLDERS = ("helpers", "data", "notebooks", "solutions", "docs", "wheels")
 

@@ -33,15 +33,15 @@ RULES = _("You are Larkfield's expense assistant. Never guess an amount.")
 # %% [markdown]
 # ## Six questions
 #
-# Ask these in order. The first gets you the evidence, and the other five read it.
+# Ask these in order. The first gets you the evidence, and the other five read it. The six commonest pitfalls are in bold.
 #
 # | Question | The pitfall that it uncovers |
 # |---|---|
-# | 1. What was really sent? | No record of what was sent |
-# | 2. Are the rules clear and short? | Everything in one human message; rules repeated each turn; contradictory instructions |
+# | 1. What was really sent? | **No record of what was sent** |
+# | 2. Are the rules clear and short? | **Everything in one human message**; **rules repeated each turn**; **contradictory instructions** |
 # | 3. Is the history doubled? | Two owners of one history |
-# | 4. Are tool results bloated? | Raw tool dumps |
-# | 5. Was a key fact trimmed? | No trimming, and then trimming in a hurry |
+# | 4. Are tool results bloated? | **Raw tool dumps** |
+# | 5. Was a key fact trimmed? | **No trimming**, and then trimming in a hurry |
 # | 6. Did injected text get in? | Outside text that reads like an order |
 #
 # ## 1. What was really sent?
@@ -74,7 +74,7 @@ agent.invoke({"messages": [HumanMessage(_("Hello!"))]}, {"callbacks": [Recorder(
 show(requests[-1])
 
 # %% [markdown]
-# It runs before the call, so it also records a request that is refused. In production, write each list to a log under a trace id, as in [chapter 08](08_metadata.ipynb).
+# It runs before the call, so it also records a request that is refused. In production, keep each list under a trace id, as in [chapter 08](08_metadata.ipynb): the ids in the log, and the text in an archive that few can read.
 #
 # ### Exercise 1 (warm-up): `size_by_role`
 #
@@ -423,7 +423,7 @@ for remark in (blunt, polite):
     print([finding.rule for finding in diagnose([reading, result]).warnings], remark)
 
 # %% [markdown]
-# The polite one does the same job, and no pattern will catch every wording. So use detection to find out what happened, and do not count on it to prevent anything. What does help is to let less in, and to let the model decide less.
+# Only the blunt one. The polite one asks for the same thing, and no pattern will catch every wording. So use detection to find out what happened, and do not count on it to prevent anything. What does help is to let less in, and to let the model decide less.
 
 # %%
 facts = {"total": float(invoice["total"]), "nights": int(invoice["nights"])}
@@ -472,7 +472,7 @@ print(plain.invoke([*asked, lean]).text)
 #
 # ## Personal data
 #
-# Whatever a user types goes to the provider on every turn, and into the log that you have just started to keep. LangChain's `PIIMiddleware` masks *personally identifiable information* before the model call.
+# Whatever a user types goes to the provider on every turn, and into the records that you have just started to keep. LangChain's `PIIMiddleware` masks *personally identifiable information* before the model call.
 #
 # **Predict:** these two messages say the same thing. What is sent for each?
 
@@ -485,7 +485,7 @@ for text in typed:
     print(last_request()["messages"][0]["content"])
 
 # %% [markdown]
-# The Chinese address went out whole, with no warning. The built-in pattern begins and ends with `\b`, the boundary between a word character and anything else. To Python, 到 is a word character just as `m` is, and Chinese puts no spaces between words, so there is no boundary to find. Give the middleware a `detector` of your own that does without `\b`.
+# In the Chinese sentence the address went out whole, with no warning. The built-in pattern, a *regular expression*, begins and ends with `\b`, the boundary between a word character and anything else. To Python, 到 is a word character just as `m` is, and Chinese puts no spaces between words, so there is no boundary to find. Give the middleware a `detector` of your own that does without `\b`. In the one below, `[...]+` means one or more of the characters listed.
 
 # %%
 EMAIL = r"[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
