@@ -33,7 +33,7 @@ saved = json.loads(data_path(_("en/long_conversation.json")).read_text(encoding=
 system, *chat = convert_to_messages(saved["messages"])
 facts = saved["facts"]
 
-print(len(chat), _("messages,"), count_tokens(chat), "tokens")
+print(len(chat), _("messages,"), count_tokens(chat), _("tokens"))
 show(chat[:6])
 
 # %% [markdown]
@@ -132,7 +132,7 @@ def summarise(model, summary, messages):
 summary = summarise(model, None, chat[:36])
 
 print(summary)
-print(count_tokens(chat[:36]), "->", count_tokens(summary), "tokens")
+print(count_tokens(chat[:36]), "->", count_tokens(summary), _("tokens"))
 
 # %% [markdown]
 # The instruction says *what to keep*, because a summary that reads well may still drop the one number that matters. To use the summary, put it after the rules and before the recent turns, where the messages that it replaces used to be. Label it, so that the model takes it for notes and not for new rules.

@@ -60,7 +60,7 @@ def _run(answer: Answer, case: Case, seen: Seen) -> Any:
         seen["_offered"] = [len(request.get("tools", [])) for request in model.requests]
 
 
-def _calls(reply: Any) -> list[dict[str, Any]]:
+def _calls(reply: Any) -> list[Any]:
     """A scripted reply's calls in the order of their results: the valid ones first."""
     calls = [] if isinstance(reply, str) else [{**c, "name": c["tool"]} for c in reply]
     return sorted(calls, key=lambda asked: isinstance(asked["args"], str))

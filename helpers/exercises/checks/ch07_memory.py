@@ -204,7 +204,7 @@ def _pack_cases(rng: Random) -> Iterator[Case]:
             "summary": summary,
             "recent": recent,
         }
-        for cost in turn_costs(_fixed(case), recent, _count).values():
+        for cost in turn_costs(_fixed(case), case["recent"], _count).values():
             for budget in (cost - 1, cost):
                 yield {**case, "budget": budget, "count": "20 + characters + messages²"}
 
