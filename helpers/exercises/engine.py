@@ -18,7 +18,6 @@ from helpers.exercises.verdict import Failure, Verdict
 
 Plain = dict[str, Any]
 _STUDY_SEED = "study"
-_GRADING_DRAWS = 2
 _LONGEST_ERROR = 600
 # Why a run gave no data. Whoever stops a run reports `stopped(reason)` in its place.
 _STOPS = {
@@ -46,7 +45,7 @@ def study_cases(exercise: Exercise) -> list[Plain]:
 
 def grading_cases(exercise: Exercise, seed: str) -> list[Plain]:
     """The self-study cases, and fresh ones that no memorised output can meet."""
-    return _draw(exercise, [_STUDY_SEED, *(f"{seed}/{n}" for n in range(_GRADING_DRAWS))])
+    return _draw(exercise, [_STUDY_SEED, f"grading/{seed}"])
 
 
 def _draw(exercise: Exercise, seeds: Iterable[str]) -> list[Plain]:

@@ -11,6 +11,7 @@ from helpers.grading.intake.naming import Owner
 from helpers.grading.intake.students import Student
 from helpers.grading.reports.matching import fill_roster
 from helpers.grading.reports.roster import read_roster
+from helpers.grading.reports.sheets import read_sheets
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Homework (55)
     Points Possible,,,,,10.00
@@ -117,3 +118,18 @@ def test_a_workbook_keeps_its_formulas(tmp_path):
 def test_an_unusable_roster_says_why(tmp_path, content, says):
     with pytest.raises(CourseError, match=says):
         fill(tmp_path, content, {})
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("José", "cp1252"),
+        ("Müller", "cp1252"),
+        ("Ñúñez", "cp1252"),
+        ("王芳", "gbk"),
+        ("刘喆 李明", "gbk"),
+    ],
+)
+def test_one_name_in_a_code_page_is_read_rightly(tmp_path, name, encoding):
+    (tmp_path / "one.csv").write_bytes(f"ID,Name\r\n1,{name}\r\n".encode(encoding))
+    assert read_sheets(tmp_path / "one.csv")[0].rows[1] == ["1", name]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import zipfile
 from dataclasses import dataclass
@@ -70,14 +71,17 @@ def read_sheets(path: Path) -> list[Sheet]:
         ) from None
 
 
-def _text(content: bytes) -> list[Sheet]:
-    from charset_normalizer import from_bytes
+def _decoded(content: bytes) -> str:
+    """Excel's plain "CSV" is in the system's code page, which the file does not name."""
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        # Two Chinese characters are four high bytes in a row, which no Western name is.
+        return content.decode("gb18030" if re.search(rb"[\x81-\xfe]{4}", content) else "cp1252")
 
-    # What Excel writes: UTF-8, "Unicode text", and the Chinese and Western code pages.
-    best = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1
-    ).best()
-    if best is None or "\0" in (text := str(best)):
+
+def _text(content: bytes) -> list[Sheet]:
+    if "\0" in (text := _decoded(content)):
         raise ValueError(_("it is not text"))
     text = re.sub(r"\Asep=.\r?\n", "", text)
     return [
