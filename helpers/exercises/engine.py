@@ -168,6 +168,12 @@ def _judge_basics(exercise: Exercise, outcome: Outcome) -> None:
     unfinished = error and "NotImplementedError" in error.names
     if error and (unfinished or not set(error.names) & set(exercise.may_raise)):
         name, message = error.names[0], error.message
+        if unfinished and error.line and not error.message:
+            raise Mistake(
+                "Your function reached a `raise NotImplementedError`, by way of `{line}`. "
+                "Is part of it, or an earlier exercise that it uses, still unfinished?",
+                line=error.line,
+            )
         if error.line:
             raise Mistake(
                 "Your function raised `{name}` at the line `{line}`: {message}",
@@ -179,7 +185,8 @@ def _judge_basics(exercise: Exercise, outcome: Outcome) -> None:
     if outcome.changed:
         raise Mistake(
             "Your function changed its input `{name}`, which the caller still needs. "
-            "Work on a copy.",
+            "Work on a copy, and remember that a copied list still holds the same messages "
+            "and dicts.",
             name=outcome.changed[0].lstrip("_"),
         )
     if not error and outcome.result is None and not exercise.may_return_none:

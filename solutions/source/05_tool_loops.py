@@ -17,7 +17,7 @@ import json
 
 from langchain.messages import AIMessage, HumanMessage, ToolMessage
 from langchain.tools import tool
-from openai import BadRequestError
+from langchain_core.exceptions import ModelInvalidRequestError
 
 from helpers import (
     check,
@@ -159,14 +159,14 @@ show(messages)
 #
 # ## Reading the 400
 #
-# There are three classic ways to get this wrong: make up an id, forget to keep the AI message, or carry on without answering the call. Each earns an HTTP 400, "bad request". They are worth seeing once in peace, so that you know them when they turn up in a log.
+# There are three classic ways to get this wrong: make up an id, forget to keep the AI message, or carry on without answering the call. Each earns an HTTP 400, "bad request", which you can catch as the `openai` package's `BadRequestError` or as LangChain's `ModelInvalidRequestError`. They are worth seeing once in peace, so that you know them when they turn up in a log.
 
 
 # %%
 def refusal(messages):
     try:
         offline_model().invoke(messages)
-    except BadRequestError as error:
+    except ModelInvalidRequestError as error:
         print(f"{error.body['param']}\n    {error.body['message']}\n")
     else:
         print(_("Accepted."))

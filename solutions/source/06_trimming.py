@@ -17,6 +17,7 @@ import json
 import re
 
 from langchain.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage, trim_messages
+from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages.utils import count_tokens_approximately
 from openai import BadRequestError
 
@@ -76,10 +77,10 @@ for turns in (10, 100, 1000):
 try:
     offline_model(context_window=60).invoke(history)
 except BadRequestError as error:
-    print(error.status_code, error.code)
+    print(error.status_code, error.code, isinstance(error, ContextOverflowError))
 
 # %% [markdown]
-# The provider does not drop old messages for you. It refuses this request, and since a history only grows, it will refuse every later one too.
+# The provider does not drop old messages for you. It refuses this request, and since a history only grows, it will refuse every later one too. To recognise this failure in your code, test `error.code`: as the `False` shows, catching LangChain's `ContextOverflowError` would miss it.
 #
 # ### Exercise 1 (warm-up): `tokens_sent`
 #

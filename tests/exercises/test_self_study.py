@@ -73,7 +73,7 @@ def test_only_an_answers_own_stub_is_not_attempted():
         raise NotImplementedError
 
     verdict = check_as_keep_recent(earlier_exercise)
-    assert verdict.status == "failed" and "`NotImplementedError`" in verdict.message
+    assert verdict.status == "failed" and "still unfinished" in verdict.message
 
 
 def test_a_result_that_holds_itself_fails():
