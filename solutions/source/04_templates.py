@@ -87,7 +87,7 @@ reply = (prompt | model).invoke(values)  # the same as model.invoke(prompt.invok
 print(type(reply).__name__, reply.text)
 
 # %% [markdown]
-# When you only want the words, add a third step. `StrOutputParser` takes an `AIMessage` and returns its text.
+# When you only want the words, add a third step. `StrOutputParser()`, with its parentheses, takes an `AIMessage` and returns its text.
 
 # %%
 chain = prompt | model | StrOutputParser()
@@ -119,8 +119,10 @@ last_request()["messages"]
 #
 # ```python
 # rewriter = rewrite_chain(fake_model(["Could you attach the receipt?"]))
-# rewriter.invoke({"tone": "polite", "draft": "No receipt."})   # 'Could you attach the receipt?'
-# last_request()["messages"][1]["content"]                      # '<draft>No receipt.</draft>'
+# rewriter.invoke({"tone": "polite", "draft": "No receipt."})
+# # 'Could you attach the receipt?'
+# last_request()["messages"][1]["content"]
+# # '<draft>No receipt.</draft>'
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -205,7 +207,7 @@ print(prompt.input_variables)
 print(travel_prompt.input_variables)
 
 # %% [markdown]
-# A partial may also be a function with no arguments, which is called afresh on every use. That suits today's date: `partial(today=date.today)` stays right, whereas `date.today()` would freeze the day on which the server started.
+# A partial may also be a function with no arguments, which is called afresh on every use. That suits today's date (with `from datetime import date`): `partial(today=date.today)` stays right, whereas `date.today()` would freeze the day on which the server started.
 #
 # **Predict:** what happens if a caller supplies `policy` all the same?
 
@@ -314,7 +316,8 @@ show([*request, model.invoke(request)])
 #     {"text": "Error {401}", "topic": "it"},
 # ]
 # request = routing_prompt(tickets, 1).invoke({"question": "VPN?"}).to_messages()
-# [m.text for m in request[1:]]   # ['Taxi?', 'travel', 'Error {401}', 'it', 'VPN?']
+# [m.text for m in request[1:]]
+# # ['Taxi?', 'travel', 'Error {401}', 'it', 'VPN?']
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -361,7 +364,7 @@ check(routing_prompt)
 # %% [markdown]
 # ## A place for the history
 #
-# An FAQ assistant has to cope with "And in Shanghai?", which means nothing without the turn before. A history is a *list* of messages, and we saw that a `{gap}` turns any value into text. What we need is `MessagesPlaceholder`: a gap in the list of messages itself, which takes any number of them.
+# An FAQ assistant has to cope with "And in Shanghai?", which means nothing without the turn before. A history is a *list* of messages, and we saw that a gap in braces turns any value into text. What we need is `MessagesPlaceholder`: a gap in the list of messages itself, which takes any number of them.
 
 # %%
 history = [
@@ -445,8 +448,10 @@ faq[0]
 # ```python
 # chat = faq_assistant(model, faq, [], faq[0]["question"])
 # chat = faq_assistant(model, faq, chat, faq[1]["question"], turns=0)
-# [m.type for m in chat]                             # ['human', 'ai', 'human', 'ai']
-# [m["role"] for m in last_request()["messages"]]    # ['system', 'user']
+# [m.type for m in chat]
+# # ['human', 'ai', 'human', 'ai']
+# [m["role"] for m in last_request()["messages"]]
+# # ['system', 'user']
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -554,7 +559,7 @@ print(response_format["type"])
 response_format["json_schema"]["schema"]
 
 # %% [markdown]
-# It travels beside them, with the class's docstring and each `description`. The model reads those, so write them as carefully as a prompt. For a provider that does not take `json_schema`, pass `method="function_calling"`, which sends the schema as a tool ([chapter 05](05_tool_loops.ipynb)).
+# It travels beside them, with the class's docstring and each `description`. The model reads those, so write them as carefully as a prompt. For a provider that does not take `json_schema`, pass `method="function_calling"`, which sends the schema as a tool ([chapter 05](05_tool_loops.ipynb)). Then a reply that does not call the tool gives you `None`, not an error.
 #
 # ### When no object comes back
 #
@@ -596,10 +601,14 @@ except ValidationError:
 # Return a dict with those two keys. Return `None` instead if the model refuses, is cut off, breaks the schema, or gives a number of days outside 1 to 30 (both are allowed). Any other error, such as a rate limit, is not the employee's fault, and must reach the caller. About 12 lines.
 #
 # ```python
-# read_leave(fake_model(['{"kind": "sick", "days": 2}']), "...")      # {'kind': 'sick', 'days': 2}
-# read_leave(fake_model(['{"kind": "sick", "days": null}']), "...")   # {'kind': 'sick', 'days': None}
-# read_leave(fake_model(['{"kind": "sick", "days": 0}']), "...")      # None
-# read_leave(fake_model([429]), "...")                                # raises the rate-limit error
+# read_leave(fake_model(['{"kind": "sick", "days": 2}']), "...")
+# # {'kind': 'sick', 'days': 2}
+# read_leave(fake_model(['{"kind": "sick", "days": null}']), "...")
+# # {'kind': 'sick', 'days': None}
+# read_leave(fake_model(['{"kind": "sick", "days": 0}']), "...")
+# # None
+# read_leave(fake_model([429]), "...")
+# # raises the rate-limit error
 # ```
 #
 # <details><summary>Hint 1</summary>

@@ -221,9 +221,9 @@ for label, message in replies.items():
 replies["refusal"].additional_kwargs
 
 # %% [markdown]
-# Three of them say `"stop"`, and only one is an answer. When `tool_choice` forces a particular tool, OpenAI ends the call with `"stop"`. And a *refusal* has an empty text, with its explanation in `additional_kwargs`, where provider-specific extras go. `"content_filter"` is different again: the provider's filter, not the model, withheld the reply.
+# The provider says `"stop"` for three of them, and only one is an answer. When `tool_choice` forces a particular tool, OpenAI ends the call with `"stop"`. And a *refusal* has an empty text, with its explanation in `additional_kwargs`, where provider-specific extras go. `"content_filter"` is different again: the provider's filter, not the model, withheld the reply.
 #
-# The normalised reason sees through all this, so prefer it where it exists. But messages that were stored by older versions, or written by hand, do not have it. And a model that declines in ordinary prose leaves no mark in the metadata at all.
+# The normalised reason sees through all this, so prefer it where it exists. But messages that were stored by older versions, or written by hand, do not have it, which is why the next exercise works from the provider's own reason. And a model that declines in ordinary prose leaves no mark in the metadata at all.
 #
 # ### Exercise 2 (repair): `reply_status`
 #
@@ -238,9 +238,12 @@ replies["refusal"].additional_kwargs
 # | `"unknown"` | anything else |
 #
 # ```python
-# [reply_status(m) for m in replies.values()]   # ['answer', 'tools', 'tools', 'refused', 'refused']
-# reply_status(cut)                             # 'cut'
-# reply_status(AIMessage("Hello"))              # 'unknown': nothing says that it is complete
+# [reply_status(m) for m in replies.values()]
+# # ['answer', 'tools', 'tools', 'refused', 'refused']
+# reply_status(cut)
+# # 'cut'
+# reply_status(AIMessage("Hello"))
+# # 'unknown': nothing says that it is complete
 # ```
 #
 # <details><summary>Hint 1</summary>
@@ -480,13 +483,13 @@ print(traces["ending"].value_counts().to_dict())
 traces.nlargest(3, "cost")
 
 # %% [markdown]
-# One answer in ten ended on `"length"`, so Tuesday's complaint was no accident: `max_tokens` is too low. And a few traces cost far more than the rest. Let us open the dearest. `cumsum` gives a running total, from which we get the size of all that came before each message.
+# One answer in ten ended on `"length"`, so Tuesday's complaint was no accident: `max_tokens` is too low. And a few traces cost far more than the rest. Let us open the costliest. `cumsum` gives a running total, from which we get the size of all that came before each message.
 
 # %%
-dearest = log[log["trace_id"] == traces["cost"].idxmax()].copy()
-dearest["before"] = dearest["token"].cumsum() - dearest["token"]
+costliest = log[log["trace_id"] == traces["cost"].idxmax()].copy()
+costliest["before"] = costliest["token"].cumsum() - costliest["token"]
 
-dearest[["message_id", "role", "token", "before", "input_tokens", "latency_ms"]]
+costliest[["message_id", "role", "token", "before", "input_tokens", "latency_ms"]]
 
 # %% [markdown]
 # There is the culprit: one huge tool result, which the next call had to read. We found it without seeing a word of anyone's chat. Notice too that on `ai` rows, `before` matches `input_tokens`: each call sent everything above it. (In a real log the match is rough, since sizes are estimates and tool descriptions count as input too.)
@@ -568,7 +571,7 @@ check(replay_request)
 (traces.groupby("variant")["cost"].median() * 1000).round(2).to_dict()
 
 # %% [markdown]
-# The *shorter* prompt looks dearer! Before you report that, ask what else differs between the two groups.
+# The *shorter* prompt looks more expensive! Before you report that, ask what else differs between the two groups.
 
 # %%
 by_model = traces.groupby(["model", "variant"])["cost"].agg(["count", "median"])

@@ -42,7 +42,7 @@ def rewrite_with_draft_as_rules(model):
     return ChatPromptTemplate([("system", "{tone} {draft}"), DRAFT]) | model | StrOutputParser()
 
 
-@wrong("rewrite_chain", says="should contain")
+@wrong("rewrite_chain", says="`{tone}`, unfilled")
 def rewrite_with_finished_rules(model):
     return ChatPromptTemplate([SystemMessage("{tone}"), DRAFT]) | model | StrOutputParser()
 
@@ -76,6 +76,11 @@ def policy_doubled_needlessly(policy):
 @wrong("policy_prompt", says="character for character")
 def policy_without_braces(policy):
     return policy_as_a_message(policy.replace("{", "(").replace("}", ")"))
+
+
+@wrong("policy_prompt", says="character for character")
+def policy_stripped(policy):
+    return policy_as_a_message(policy.strip())
 
 
 def with_examples(tickets, chosen, reply=AIMessage):
@@ -121,7 +126,8 @@ def routing_in_one_voice(tickets, n):
 
 
 def ask(model, faq, earlier, question):
-    return model.invoke([SystemMessage(str([list(e.values()) for e in faq])), *earlier, question])
+    rules = " ".join(text for entry in faq for text in entry.values())
+    return model.invoke([SystemMessage(rules), *earlier, question])
 
 
 def last(history, count):
@@ -163,6 +169,11 @@ def faq_storing_the_window(model, faq, history, question, turns=3):
 def faq_with_rebuilt_reply(*args):
     *chat, reply = faq_by_hand(*args)
     return [*chat, AIMessage(reply.text)]
+
+
+@wrong("faq_assistant", says="backslashes added")
+def faq_as_a_printed_list(model, faq, *rest):
+    return faq_by_hand(model, [{"all": str(faq)}], *rest)
 
 
 class Kind(StrEnum):
@@ -222,3 +233,13 @@ def leave_of_no_days(model, text):
 @wrong("read_leave", says="is a good one")
 def leave_under_thirty(model, text):
     return read(model, text, span=range(1, 30))
+
+
+@wrong("read_leave", says="should be an `int`")
+def leave_in_fractions(model, text):
+    return read(model, text, days=float | None)
+
+
+@wrong("read_leave", says="Only `days` may be")
+def leave_of_no_kind(model, text):
+    return read(model, text, kind=KINDS | None)

@@ -52,6 +52,18 @@ def cost_in_fen(reply, price):
     return cost and round(cost, 2)
 
 
+@wrong("call_cost", says="unrounded")
+def cost_to_six_places(reply, price):
+    cost = cost_with_a_discount(reply, price)
+    return cost and round(cost, 6)
+
+
+@wrong("call_cost", says="for a million tokens")
+def cost_undivided(reply, price):
+    cost = cost_with_a_discount(reply, price)
+    return cost and cost * 1e6
+
+
 def status(m, **changed):
     reason = m.response_metadata.get("finish_reason")
     tests = {
@@ -88,6 +100,12 @@ def status_by_text(reply):
     return status(reply, answer=reply.text.strip())
 
 
+@wrong("reply_status", says="the message holds none")
+def status_by_finish_reason(reply):
+    asked = reply.response_metadata.get("finish_reason") == "tool_calls"
+    return "tools" if asked else status(reply)
+
+
 def record(m, trace, now):
     if m.id is None:
         raise ValueError("no id")
@@ -115,6 +133,8 @@ def log_with(says, change):
 
 
 log_with("gives away", lambda m, now: {"preview": m.text[:10]})
+log_with("gives away", lambda m, now: {"preview": m.text[:5] + "..."})
+log_with("9558-", lambda m, now: {"broken": getattr(m, "invalid_tool_calls", None)})
 log_with("ZHAO-", lambda m, now: {"calls": getattr(m, "tool_calls", None)})
 log_with("6222-", lambda m, now: {"data": str(getattr(m, "artifact", None))})
 log_with("cannot be billed", lambda m, now: {"call": None})
@@ -166,6 +186,12 @@ def replay_with_the_reply(records, archive, reply_id):
 def replay_with_repeats(records, archive, reply_id):
     ids = [r["message_id"] for r in records]
     return convert_to_messages([archive[name] for name in ids[: ids.index(reply_id)]])
+
+
+@wrong("replay_request", says="came after the reply")
+def replay_opening_the_archive_first(records, archive, reply_id):
+    fetched = {r["message_id"]: archive[r["message_id"]] for r in records}
+    return replay_in_one_pass(records, fetched, reply_id)
 
 
 def per_success(log, prices, counts):

@@ -60,10 +60,10 @@ def hoisted(messages, *, fewest=2, end=-1, order=list, among=None, edit=None, ow
         return messages[:]
 
     def strip(message):
-        text = message.text
+        text = f"\n{message.text}"
         for rule in rules:
-            text = text.replace(f"{rule}\n", "")
-        return message.model_copy(update={"content": text})
+            text = text.replace(f"\n{rule}\n", "\n")
+        return message.model_copy(update={"content": text[1:]})
 
     system = [m.text for m in messages if m.type == "system" and own]
     rest = [(edit or strip)(m) if m.type == "human" else m for m in messages if m.type != "system"]
@@ -108,6 +108,16 @@ def hoist_into_new_messages(messages):
 @wrong("hoist_rules", says="is damaged")
 def hoist_keeping_only_questions(messages):
     return hoisted(messages, edit=lambda m: m.model_copy(update={"content": m.text[-3:]}))
+
+
+@wrong("hoist_rules", says="is damaged")
+def hoist_by_replacing(messages):
+    texts = [m.text for m in messages if m.type == "human"]
+    rules = [line for line in "".join(texts[:1]).split("\n")[:-1] if all(line in t for t in texts)]
+    pattern = "|".join(re.escape(f"{rule}\n") for rule in rules)
+    return hoisted(
+        messages, edit=lambda m: m.model_copy(update={"content": re.sub(pattern, "", m.text)})
+    )
 
 
 @right("unseen_questions")
@@ -196,6 +206,16 @@ def trace_reading_artifacts(fact, stored, sent):
     return "sent" if found == "artifact" else found
 
 
+@wrong("trace_fact", says="ids do not count")
+def trace_whole_calls(fact, stored, sent):
+    return traced(fact, stored, sent, read=lambda m: f"{m.text} {getattr(m, 'tool_calls', '')}")
+
+
+@wrong("trace_fact", says="an image's URL")
+def trace_raw_content(fact, stored, sent):
+    return traced(fact, stored, sent, read=lambda m: f"{m.content} {reads(m)}")
+
+
 PHONE = r"(?<![0-9])1[3-9][0-9]{9}(?![0-9])"
 
 
@@ -229,7 +249,7 @@ def aliases_from_the_end(history):
     return aliased(history)
 
 
-@wrong("alias_phones", says="still in the content")
+@wrong("alias_phones", says="no word boundary")
 def aliases_with_word_boundaries(messages):
     return aliased(messages, r"\b1[3-9]\d{9}\b")
 

@@ -78,7 +78,12 @@ def _expect_schema(schema: Any) -> None:
         )
     if _allowed(fields["kind"], "enum", schema) != set(_KINDS):
         raise Mistake("Your schema should tell the model the three values that `kind` may have.")
-    if _allowed(fields["days"], "type", schema) != {"integer", "null"}:
+    if "null" in _allowed(fields["kind"], "type", schema):
+        raise Mistake("Your schema lets `kind` be `None`. Only `days` may be.")
+    days = _allowed(fields["days"], "type", schema)
+    if days - {"null"} != {"integer"}:
+        raise Mistake("In your schema, the number of `days` should be an `int`, a whole number.")
+    if "null" not in days:
         raise Mistake(
             "In your schema, `days` should be a whole number or `None`. "
             "A model that may not say `None` has to make a number up."

@@ -1,5 +1,6 @@
 """Checks for chapter 04, on templates. The last, on structured output, is in `ch04_schemas`."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from random import Random
@@ -65,10 +66,16 @@ def _expect_nothing_between(between: _Said) -> None:
 
 
 def _expect_quoted(system: str, text: str) -> None:
-    if text not in system:
+    if text in system:
+        return
+    escaped = (repr(text), json.dumps(text), json.dumps(text, ensure_ascii=False))
+    if any(form[1:-1] in system for form in escaped):
         raise Mistake(
-            "The system message should contain `{text}`, character for character.", text=text
+            "`{text}` reaches the model with backslashes added, as happens when a whole list or "
+            "dict is turned into text. The system message should hold the string itself.",
+            text=text,
         )
+    raise Mistake("The system message should contain `{text}`, character for character.", text=text)
 
 
 def _rewrite_cases(rng: Random) -> Iterator[Case]:
@@ -94,6 +101,12 @@ def _judge_rewrite(case: Case, outcome: Outcome) -> None:
     said = _said(expect_one_request(outcome))
     system, between = _expect_frame(said, f"<draft>{case['draft']}</draft>")
     _expect_nothing_between(between)
+    if "{tone}" in system:
+        raise Mistake(
+            "The model was sent `{gap}`, unfilled. Single braces make a gap in a (role, text) "
+            "pair, but not in a finished message object.",
+            gap="{tone}",
+        )
     _expect_quoted(system, case["tone"])
     if case["draft"] in system:
         raise Mistake("The draft is in the system message, where it would count as your rules.")
@@ -146,7 +159,7 @@ def _policy_cases(rng: Random) -> Iterator[Case]:
         yield {"policy": policy, "question": "OK?"}
     for policy in [*_braced(rng), "Write {question} in the subject line."]:
         yield {"policy": policy, "question": question(rng).text}
-    yield {"policy": "\n".join(plain), "question": rng.choice(_braced(rng))}
+    yield {"policy": "".join(f"  {line}\n" for line in plain), "question": rng.choice(_braced(rng))}
 
 
 def _judge_policy(case: Case, outcome: Outcome) -> None:
@@ -226,6 +239,9 @@ def _faq_cases(rng: Random) -> Iterator[Case]:
     yield case(4, 3)
     first, second, third, fourth = _braced(rng)
     yield case(0, 1) | {"faq": [{"topic": "it", "question": first, "answer": second}]}
+    yield case(0, 1) | {
+        "faq": [{"topic": "it", "question": "VPN?", "answer": "1. Log in\n2. 连接"}]
+    }
     yield case(0, 1) | {"history": [HumanMessage(third), AIMessage(fourth)], "question": first}
 
 

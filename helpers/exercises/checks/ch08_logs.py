@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages.tool import invalid_tool_call
 
 from helpers.exercises.exercise import (
     Answer,
@@ -22,6 +23,7 @@ from helpers.history.tokens import count_tokens
 
 _KEYS = ("message_id", "trace_id", "role", "token", "created_at")
 _SHORTEST_LEAK = 8  # characters in a row; fewer could match an id or a label by chance
+_SHORTEST_PREVIEW = 4  # characters, for a value that is nothing but the opening of a secret
 
 
 def _with_ids(rng: Random, messages: list[BaseMessage]) -> list[BaseMessage]:
@@ -53,11 +55,13 @@ def _log_cases(rng: Random) -> Iterator[Case]:
     result = ToolMessage(
         "尾号 5678，招商银行", tool_call_id=lookup["id"], artifact={"card": "6222-0000-1234"}
     )
+    broken = invalid_tool_call(name="find_card", args='{"card": "9558-8000-77', id="c1")
     histories: list[list[BaseMessage]] = [
         [],
         [question(rng)],
         [AIMessage("您好，请问要办什么？")],
         [question(rng), _billed(rng, "Yes, with a receipt.")],
+        [question(rng), _billed(rng, "", invalid_tool_calls=[broken])],
         [
             SystemMessage(rng.choice(RULES)),
             question(rng),
@@ -83,14 +87,17 @@ def _leaves(value: Any) -> Iterator[Any]:
 
 
 def _expect_no_secrets(message: BaseMessage, records: list[Any]) -> None:
-    arguments = [made["args"] for made in getattr(message, "tool_calls", [])]
+    calls = [*getattr(message, "tool_calls", []), *getattr(message, "invalid_tool_calls", [])]
+    arguments = [made["args"] for made in calls]
     logged = "\n".join(map(str, _leaves(records)))
+    values = (leaf.rstrip(".…") for leaf in _leaves(records) if isinstance(leaf, str))
+    previews = tuple(value for value in values if len(value) >= _SHORTEST_PREVIEW)
     for secret in filter(
         None, _leaves([message.text, arguments, getattr(message, "artifact", "")])
     ):
         for start in range(max(1, len(secret) - _SHORTEST_LEAK + 1)):
             piece = secret[start : start + _SHORTEST_LEAK]
-            if piece in logged or json.dumps(piece)[1:-1] in logged:
+            if piece in logged or json.dumps(piece)[1:-1] in logged or secret.startswith(previews):
                 raise Mistake(
                     "Your log gives away some or all of `{secret}`. Text, arguments and artifacts "
                     "belong in the archive.",
@@ -227,6 +234,12 @@ def _judge_replay(case: Case, outcome: Outcome) -> None:
                 id=lost[0],
             )
         return
+    if outcome.error and any(name in outcome.error.message for name in case["erased"]):
+        raise Mistake(
+            "You looked for the erased `{id}`, but it came after the reply, so this request does "
+            "not need it.",
+            id=case["erased"][0],
+        )
     if outcome.error:
         raise Mistake(
             "The archive holds every message of this request, but you raised `KeyError`: {message}",

@@ -33,7 +33,7 @@ def _cost_cases(rng: Random) -> Iterator[Case]:
     price = {
         "input": rng.randint(6, 12),
         "cached": rng.choice((1, 2.5)),
-        "output": rng.randint(20, 40),
+        "output": rng.randint(20, 40) + 0.125,  # so that any likely rounding shows
     }
     cached = {"input_token_details": {"cache_read": 128 * rng.randint(2, 7)}}
     reasoning = {"output_token_details": {"reasoning": rng.randint(20, 90)}}
@@ -78,7 +78,7 @@ def _judge_cost(case: Case, outcome: Outcome) -> None:
         fresh=fresh,
         cached=cached,
         made=made,
-        wanted=bill / 1e6,
+        wanted=round(bill / 1e6, 12),
         got=outcome.result,
     )
 
@@ -106,6 +106,10 @@ _REASONS = {
     "blank": N_(
         "This reply stopped, but its text is blank. It is `{wanted}`, but you returned `{got}`."
     ),
+    "no calls": N_(
+        "The finish reason speaks of tool calls, but the message holds none. It is `{wanted}`, "
+        "but you returned `{got}`."
+    ),
     "unsure": N_(
         "No finish reason says that this reply is complete. It is `{wanted}`, but you "
         "returned `{got}`."
@@ -132,6 +136,7 @@ def _status_cases(rng: Random) -> Iterator[Case]:
         (text, "stop", calls, "tools", "calls"),
         ("", None, calls, "tools", "calls"),
         ("", "tool_calls", broken, "tools", "calls"),
+        ("", "tool_calls", {}, "unknown", "no calls"),
         ("", "stop", {}, "unknown", "blank"),
         (" \n", "stop", {}, "unknown", "blank"),
         (text, None, {}, "unknown", "unsure"),

@@ -83,6 +83,8 @@ def _hoist_cases(rng: Random) -> Iterator[Case]:
         [system, asks(one), asks(one)],
         [system, again, again.model_copy()],
         [system, asks(one), HumanMessage(f"{one}\nWhy say {one}")],
+        [system, asks(one), asks(f"I was told: {one}")],
+        [system, asks(one), asks(one, f"I was told: {one}")],
         [system, asks(one), AIMessage(f"{one}\nOK."), asks(one, name="mei", id="m2")],
         [system, asks(one, two), asks(one, two), asks(one)],
         [system, asks(one, two, three), asks(three, two, one)],
@@ -235,6 +237,10 @@ _REASONS = {
         N_("Not `{got}`: `{fact}` is only in an artifact, and an artifact is never sent."),
     ),
     "id": ("never_said", N_("Not `{got}`: `{fact}` is only in an id, and ids do not count.")),
+    "url": (
+        "never_said",
+        N_("Not `{got}`: `{fact}` is only in an image's URL, which is no part of `.text`."),
+    ),
     "absent": ("never_said", N_("Not `{got}`: no text, call or artifact holds `{fact}`.")),
 }
 _PLACES = ("sent", "trimmed", "artifact", "never_said")
@@ -265,10 +271,13 @@ def _fact_cases(rng: Random) -> Iterator[Case]:
         for kind, (stored, sent) in histories.items():
             yield {"fact": fact, "stored": list(stored), "sent": list(sent), "_kind": kind}
         yield {"fact": fact, "stored": [*fetched, later], "sent": [later], "_kind": "artifact"}
+    scan = {"type": "image_url", "image_url": {"url": f"https://example.com/{code}.png"}}
     for kind, fact, message in (
         ("case", code.lower(), HumanMessage(f"Use {code}.")),
         ("case", code, HumanMessage(f"use {code.lower()}")),
         ("id", code, HumanMessage("Hello", id=code)),
+        ("id", code, AIMessage("", tool_calls=[{"name": "list_claims", "args": {}, "id": code}])),
+        ("url", code, HumanMessage([scan])),
     ):
         yield {"fact": fact, "stored": [message], "sent": [message], "_kind": kind}
 

@@ -51,6 +51,13 @@ def _judge(case: Case, outcome: Outcome) -> None:
     for position, message in enumerate(result):
         for text, template in _texts(message):
             for number in (number for number in numbers if number in text):
+                if message.content == text and not re.search(rf"\b{number}\b", text):
+                    raise Mistake(
+                        "`{number}` is still in the content of #{position}. It touches a letter or "
+                        "a Chinese character, so there is no word boundary, but it still counts.",
+                        position=position,
+                        number=number,
+                    )
                 raise Mistake(template, position=position, number=number)
     _expect_table(table, numbers)
     for position, (old, new) in enumerate(zip(given, result, strict=True)):
@@ -76,8 +83,8 @@ def _expect_table(table: dict[Any, Any], numbers: list[str]) -> None:
         if value not in numbers:
             raise Mistake(
                 "Your dict holds `{value}`, which is no phone number to replace here. A phone "
-                "number is a string that begins with 13 to 19, is not part of a longer number, "
-                "and stands in text or in `args`.",
+                "number is a string of 11 digits, the first 1 and the second 3 to 9. It is not "
+                "part of a longer number, and it stands in text or in `args`.",
                 value=repr(value),
             )
     aliases = [f"[PHONE_{n}]" for n in range(1, len(numbers) + 1)]
