@@ -2,8 +2,12 @@
 
 import ast
 import re
-import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import helpers
 from helpers.base.paths import PACKAGE
@@ -44,6 +48,21 @@ def test_every_exported_name_loads_and_no_module_shares_one():
     assert not {path.stem for path in MODULES} & set(helpers.__all__)
 
 
-def test_the_launcher_needs_only_the_standard_library():
-    code = "import helpers.workspace.launcher.main"
-    assert subprocess.run([sys.executable, "-S", "-c", code], cwd=PACKAGE.parent).returncode == 0
+# Run as programs or loaded by name, so no import shows them.
+NOT_IMPORTED = {"httptools", "ipykernel", "jupyterlab-language-pack-zh-cn", "nbval"}
+
+
+def test_the_declared_dependencies_are_the_imported_ones():
+    root = PACKAGE.parent
+    project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    declared = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}
+    files = [*MODULES, *(root / "solutions" / "source").glob("*.py")]
+    tops = {name.partition(".")[0] for path in files for name in imported(path)}
+    homes = packages_distributions()
+    used = {
+        top: set(map(canonicalize_name, homes[top]))
+        for top in tops - sys.stdlib_module_names - {"helpers"}
+    }
+    assert declared - set().union(*used.values()) == NOT_IMPORTED
+    available = declared | set(project["optional-dependencies"]["launcher"])
+    assert [top for top, names in used.items() if not names & available] == []
