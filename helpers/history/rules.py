@@ -9,7 +9,14 @@ from helpers.history.dialects import Dialects
 from helpers.history.findings import Fault, fault
 from helpers.history.pairing import Pairing
 from helpers.history.rule_table import PROVIDERS, RULES
-from helpers.history.shapes import TYPE_NAMES, bad_field, message_faults, option_faults, wrong_type
+from helpers.history.shapes import (
+    TYPE_NAMES,
+    bad_field,
+    is_plain_text,
+    message_faults,
+    option_faults,
+    wrong_type,
+)
 from helpers.history.tokens import count_message, count_tools
 
 __all__ = ["CONTEXT_WINDOW", "PROVIDERS", "Refusal", "Validator", "first_refusal", "known_provider"]
@@ -57,8 +64,11 @@ class Validator:
         self.empty = False
         if not isinstance(message, dict):
             return [wrong_type(index, f"messages[{index}]", TYPE_NAMES[dict], message)]
-        faults = self.pairing.read(index, message)
-        faults += message_faults(index, message, self.provider)
+        if is_plain_text(message):
+            faults = self.pairing.finish()
+        else:
+            faults = self.pairing.read(index, message)
+            faults += message_faults(index, message, self.provider)
         if self.dialects:
             faults += self.dialects.read(index, message)
         if self.context_window is not None:

@@ -74,6 +74,15 @@ def _listed(words: tuple[str, ...]) -> str:
     return ", ".join(map(repr, words))
 
 
+def is_plain_text(message: dict[str, Any]) -> bool:
+    """Only a role and a string, as most messages are: no shape rule can fault it."""
+    return (
+        len(message) == 2
+        and isinstance(message.get("content"), str)
+        and message.get("role") in ("user", "assistant", "system")
+    )
+
+
 def message_faults(index: int, message: dict[str, Any], provider: str) -> Iterator[Fault]:
     role, content = message.get("role"), message.get("content")
     calls, name = message.get("tool_calls"), message.get("name")

@@ -31,6 +31,8 @@ def count_message(message: Any) -> int:
     if not isinstance(message, dict):
         return MESSAGE_FRAME
     content = message.get("content")
+    if isinstance(content, str) and len(message) == 2 and "role" in message:
+        return MESSAGE_FRAME + count_text(content)  # Most messages hold nothing else.
     total = MESSAGE_FRAME + sum(
         map(count_part, content if isinstance(content, list) else [content])
     )
