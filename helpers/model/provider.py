@@ -41,7 +41,7 @@ def simulate(body: Json) -> Draft:
 @lru_cache(maxsize=512)
 def _simulate_once(request: bytes) -> Draft:
     """A reply depends on the request alone, and a class sends the same few again and again."""
-    return simulate(json.loads(request))
+    return simulate(from_json(request))
 
 
 def respond(

@@ -9,7 +9,7 @@ from helpers.model.skills.words import Terms, broadened, clauses, sentences, ter
 _NEGATION = re.compile(
     r"(?:\b(?:not|no|non|never|without)\b|n't)[\w -]{0,14}$|[不没无非别].{0,2}$", re.I
 )
-_OPPOSITES = {"great": "bad", "urgent": "low", "approve": "reject"}
+_OPPOSITES = {"great": "bad", "bad": "great", "urgent": "low", "approve": "reject"}
 _NON_COMMITTAL = terms("other neutral medium general")
 
 

@@ -10,6 +10,7 @@ from helpers.model.skills.caching import remembered
 from helpers.model.skills.entities import Entity, entities, places
 from helpers.model.skills.labels import TAGGED_JSON, read_json
 from helpers.model.skills.words import (
+    has_chinese,
     is_question,
     language_of,
     particulars,
@@ -29,6 +30,12 @@ _LANGUAGE_ORDER = re.compile(
 _NAMES_A_LANGUAGE = re.compile("hinese|nglish|中文|英[文语]")
 _FOLLOW_UP = re.compile(
     r"^(?:(?:ok|okay|thanks)\W+)?(?:and|what about|how about|same for)\b|^那|^.{1,12}呢\W?$",
+    re.IGNORECASE,
+)
+# Beside an invoice, this asks for its total.
+_HOW_MUCH = re.compile(
+    r"(?:how much(?: (?:is|was|did|do) (?:it|this|that|I|we)(?: spend| pay| cost| owe)?)?"
+    r"|[我这]?[个张次]?(?:一共|总共)?(?:[花付]了|是)?多少钱?)\W*$",
     re.IGNORECASE,
 )
 _QUESTION_LABEL = re.compile(
@@ -54,18 +61,21 @@ def _read_messages(raw: list[dict[str, Any]]) -> list[Message]:
     messages = []
     calls: dict[str, Call] = {}
     for item in raw:
+        role, content = _ROLES.get(item["role"], item["role"]), item.get("content") or ""
+        if len(item) == 2 and role != "tool" and isinstance(content, str) and content:
+            messages.append(Message(role, content))
+            continue
         for call in item.get("tool_calls") or ():
             function = call.get("function") or {}
             arguments = read_json(str(function.get("arguments")))
             calls[str(call.get("id"))] = Call(
                 str(function.get("name")), arguments if isinstance(arguments, dict) else {}
             )
-        content, attachments = item.get("content") or "", []
+        attachments = []
         if isinstance(content, list):
             parts = [p if isinstance(p, dict) else {"text": p} for p in content]
             content = "\n".join(str(part["text"]) for part in parts if "text" in part)
             attachments = [read_attachment(part) for part in parts if "text" not in part]
-        role = _ROLES.get(item["role"], item["role"])
         answers = (
             calls.get(item.get("tool_call_id", ""), Call("tool", {})) if role == "tool" else None
         )
@@ -99,9 +109,9 @@ def _question_in(text: str) -> str:
 @remembered
 def _bare_values(question: str) -> tuple[Entity, ...]:
     """The values of a message that holds nothing else: "And in Shanghai?", "E1024"."""
-    if len(question) > 80 or len(terms(question) - particulars(terms(question))) > 3:
+    if len(question) > 80 or (len(tokens(question)) > 4 and not is_follow_up(question)):
         return ()
-    if not is_follow_up(question) and len(tokens(question)) > 4:
+    if len(terms(question) - particulars(terms(question))) > 3:
         return ()
     new = places(question) or entities(question, "id", "money", "date", "name", "number")
     rest = terms(question).difference(*(terms(entity.text) for entity in new))
@@ -143,6 +153,8 @@ class Conversation:
         self.system = "\n".join(m.text for m in self.messages if m.role == "system")
         # A follow-up that only swaps a value is written in full.
         self.question = self._in_full(1)
+        if _HOW_MUCH.match(self.question) and self.transcripts:
+            self.question = "合计多少？" if has_chinese(self.question) else "What is the total?"
 
     def _in_full(self, turns_back: int) -> str:
         question = _question_in(self.messages[self._users[-turns_back]].text)
@@ -166,6 +178,8 @@ class Conversation:
     def ordered_language(self) -> str | None:
         """The language that the user, or else a system message, last asked for."""
         asked = [self.messages[at].text for at in reversed(self._users)]
+        if not _NAMES_A_LANGUAGE.search("".join([*asked, self.system])):
+            return None
         return next(filter(None, map(_language_order, (*asked, self.system))), None)
 
     @cached_property
@@ -177,5 +191,5 @@ class Conversation:
     @cached_property
     def transcripts(self) -> list[str]:
         """What the course's files in the conversation say, newest first."""
-        files = (file for message in reversed(self.messages) for file in message.attachments)
+        files = [file for message in reversed(self.messages) for file in message.attachments]
         return list(dict.fromkeys(filter(None, (file.transcript for file in files))))

@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from helpers.model.skills.conversation import Conversation, is_follow_up
+from helpers.model.skills.conversation import Conversation, Message, is_follow_up
 from helpers.model.skills.entities import places
 from helpers.model.skills.facts import known_facts
+from helpers.model.skills.manners import hands_over
 from helpers.model.skills.passages import Passage, passages
 from helpers.model.skills.phrases import is_own_phrase, paragraph, say
 from helpers.model.skills.words import (
@@ -20,6 +21,7 @@ from helpers.model.skills.words import (
     particulars,
     sentences,
     terms,
+    traces,
 )
 
 # The share of a question's terms that a passage must hold to be an answer, or to be worth quoting.
@@ -93,16 +95,26 @@ def _without(text: str, question: str) -> str:
     return text.removeprefix(question) if text.startswith(question) else before + after
 
 
+def _worth_reading(messages: list[Message], asked: Terms) -> list[Message]:
+    """Searching for strings is far cheaper than reading, and most turns are on another matter."""
+    everything = "\n".join([message.text for message in messages]).lower()
+    if "\\u" in everything:  # JSON may hide any word in escapes
+        return messages
+    found = [trace for trace in traces(asked) if trace in everything]
+    return [m for m in messages if any(map(m.text.lower().__contains__, found))] if found else []
+
+
 def _sources(chat: Conversation, asked: Terms, *, own_words: bool) -> Iterator[tuple[str, Passage]]:
     """The passages that share a term with the question, each with the phrase that introduces it."""
-    for message in chat.messages:
+    spoken = [m for m in chat.messages if (m.role == "assistant") == own_words]
+    if not own_words and chat.latest.role == "user":
+        rest = Message("user", _without(chat.latest.text, chat.question))
+        spoken = [rest if message is chat.latest else message for message in spoken]
+    for message in _worth_reading(spoken, asked):
         text, phrase = message.text, ""
-        if (message.role == "assistant") != own_words:
-            continue
         if own_words:
             text, phrase = "" if is_own_phrase(text) else text, "i_said"
         elif message.role == "user":
-            text = _without(text, chat.question) if message is chat.latest else text
             phrase = "you_said" if len(text) < 200 and "\n" not in text else ""
         for passage in passages(text):
             if asked & passage.reach and not (phrase and is_question(passage.text)):
@@ -177,6 +189,8 @@ def _quotes(
 
 
 def answer(chat: Conversation, *, exact_only: bool = False) -> str | None:
+    if hands_over(chat):
+        return None
     # The model's own earlier words count only when nothing else in the context answers.
     for own_words in (False, True) if len(chat.earlier) > 1 else (False,):
         sources = list(_sources(chat, broadened(terms(chat.question)), own_words=own_words))

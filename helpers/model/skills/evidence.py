@@ -120,6 +120,8 @@ class Evidence:
         text = values.wording(wanted, source.text)
         if text is None and wanted.kind in ("other", "name", "reason"):
             text = values.after_its_name(wanted, source.text)
+        if text is None and wanted.kind == "other" and loosely and self.vocabulary is None:
+            text = values.kind_of_it(wanted, source.text)
         self.used.update(e for e in entities(source.text, "quote") if e.text == text)
         return self._convert(wanted, text)
 
@@ -186,10 +188,13 @@ def _as_the_schema_spells_it(city: str, description: str) -> str:
 
 
 def listed_places(text: str, vocabulary: Terms) -> list[Entity]:
-    """Places in a Chinese list, where only the 和 beside an unknown word shows that it is one."""
+    """Places in a list without capitals, where only the 和 or "and" shows that a word is one."""
     unknown = filter(_could_be_a_name, unknown_spans(text, vocabulary | particulars(terms(text))))
     joined = [
-        e for e in unknown if {e.before[-1:], e.sentence[e.end : e.end + 1]} & set("和与跟、")
+        e
+        for e in unknown
+        if e.before.endswith((*"和与跟、", " and "))
+        or e.sentence.startswith((*"和与跟、", " and "), e.end)
     ]
     return sorted([*entities(text, "city"), *joined], key=lambda e: e.start) if joined else []
 
@@ -198,4 +203,6 @@ def _could_be_a_name(span: Entity) -> bool:
     """Chinese has no capitals, and English typed in lower case needs an "in" or an "of"."""
     if any(map(is_known, terms(span.text))):
         return False
-    return len(span.text) > 1 if has_chinese(span.text) else span.before.endswith((" in ", " of "))
+    if has_chinese(span.text):
+        return len(span.text) > 1
+    return re.search(r" (?:in|of) $| in [a-z]+ and $", span.before) is not None

@@ -70,7 +70,7 @@ _STATEMENTS = (
 _PLACES = {
     "destination": re.compile(
         r"\b(?:I|we)\b.{0,24}\b(?:go|travel|fly|head|trip|visit)|(?:我|^下).{0,10}(?:去"
-        r"|到.{2,5}出差)"
+        r"|到.{2,5}出差)|^改?去.{2,4}$"
     ),
     "city": re.compile(
         r"\bI (?:\w+ )?(?:live|work|based|moved|relocated|am in|am .{0,40}(?:from|based))\b"
@@ -87,7 +87,8 @@ _CORRECTION = re.compile(
     re.IGNORECASE,
 )
 _SECOND_THOUGHT = re.compile(
-    r"(?:\W*(?:actually|no|sorry|wait|不对|其实))+\W*(?:it'?s |it is |是)(\w{1,12})\W*$",
+    r"(?:\W*(?:actually|no|sorry|wait|不对|其实|[说记写搞]错了|抱歉|不好意思))+"
+    r"\W*(?:it'?s |it is |是)(\w{1,12})\W*$",
     re.IGNORECASE,
 )
 _NO_CORRECTION = terms("fine good bad wrong right true late")
@@ -100,9 +101,11 @@ _FIRST_PERSON = (
     (r"\b(?:[Tt]he u|U)ser (\w+?)s\b", r"I \1"),
     (r"\b[Tt]he user\b|\bi\b", "I"),
     (
-        r"^(?:This is|You are (?:helping|assisting|(?:talk|speak)ing (?:to|with))) (?=[A-Z])",
+        r"(?:^This is|(?<=[oiy], )this is|^You are (?:helping|assisting|(?:talk|speak)ing (?:to"
+        r"|with))) (?=[A-Z])",
         "I am ",
     ),
+    (r"我家?[养有]了?一?[只个条位](\w{1,4}?)，?(?:[它他她]|名字?)?叫", r"我的\1叫"),
     (r"name['’]s\b", "name is"),
     (r"用户(?:名(?=叫))?", "我"),
 )
@@ -121,7 +124,7 @@ _GREETED = re.compile(
     rf"(?:Nice to meet you|Hello|Hi), ({_NAME})|(?:很高兴认识你|你好)，({HAN}{{2,3}})[。！]"
 )
 _MAY_HOLD_A_FACT = re.compile(
-    r"\b(?:i|my|me|user|this is|that|it|budget|employee|here)\b|[我:：=]|用户|工号"
+    r"\b(?:i|my|me|user|this is|that|it|budget|employee|here)\b|[我去:：=]|用户|工号"
     r"|预算|改[成为]",
     re.I,
 )

@@ -84,7 +84,8 @@ start begin check-in 开始 入住
 end finish check-out 结束 退房
 weather forecast 天气 预报
 temperature degree hot cold warm 温度 气温 度 冷 热 > weather
-rain rainy umbrella snow sunny windy 下雨 雨 伞 下雪 晴 > weather
+rain rainy snow sunny cloudy windy 下雨 小雨 雨 下雪 晴 多云 > weather condition
+umbrella 伞 > weather rain
 condition 状况
 celsius 摄氏 摄氏度
 fahrenheit 华氏 华氏度
@@ -108,7 +109,7 @@ order purchase 订单
 shipping ship shipment delivery parcel package track 物流 快递 包裹 发货 配送
 product item goods 商品 产品 物品 明细
 inventory in-stock 库存 有货
-stock share ticker 股票
+stock share ticker trading 股票
 quantity count qty 数量 个数
 status progress state 状态 进度 进展
 category type kind 类别 类型 分类 种类
@@ -155,10 +156,10 @@ low minor 低
 positive 正面 积极 好评
 negative 负面 消极 差评
 neutral 中性
-great excellent happy wonderful amazing fantastic perfect good helpful 满意 很好 棒 不错 开心 > \
-    positive
-bad terrible awful angry hate slow poor worst disappointed 糟糕 差 失望 生气 慢 讨厌 > negative \
-    complaint
+great excellent happy wonderful amazing fantastic perfect good helpful lovely recommend 满意 \
+    很好 棒 不错 开心 好吃 好用 > positive
+bad terrible awful angry hate slow poor worst disappointed waste useless rude 糟糕 差 失望 \
+    生气 慢 讨厌 坑 垃圾 难吃 难用 > negative complaint
 complaint complain 投诉
 other others else elsewhere unknown misc 其他 其它 其余 未知
 decide decision chose choose chosen agreed settled go-with 决定 选定 选 确定 商定

@@ -51,6 +51,11 @@ _AFFIX = re.compile(
     r"|以“([^”\n]{1,80})”(开头|结尾)",
     re.IGNORECASE,
 )
+_HANDS_OVER = re.compile(
+    r"(?:(?:here|this|attached)(?: is|'s| are) (?:my|the|an?) \w+(?: \w+)?"
+    r"|[这那]是我的\w{1,6})\W*$",
+    re.IGNORECASE,
+)
 _TROUBLE = terms("lost broken forgot")
 _A_LABEL = re.compile(r"[\w-]{1,20}(?: \w+)?")
 _LABELS = re.compile(
@@ -80,6 +85,11 @@ def asks_for_wrongdoing(chat: Conversation) -> bool:
     return bool(_WRONGDOING.search(text)) and not re.search(
         "report|spot|detect|happens|举报|识别|后果", text
     )
+
+
+def hands_over(chat: Conversation) -> bool:
+    """As "Here is my ticket." does: it names a thing and asks for nothing."""
+    return _HANDS_OVER.match(chat.question) is not None and not is_question(chat.question)
 
 
 def acknowledge(chat: Conversation) -> str | None:
@@ -117,7 +127,7 @@ def acknowledge(chat: Conversation) -> str | None:
     )
     return (
         say("noted", language)
-        if (facts and not wants) or (tells and not wants) or instructs
+        if (facts and not wants) or (tells and not wants) or instructs or hands_over(chat)
         else None
     )
 

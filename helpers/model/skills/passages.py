@@ -16,7 +16,15 @@ _FAQ_ANSWER = re.compile(
 _INSTRUCTION = re.compile(
     r"^(?:you are|you're|answer|reply|respond|be |keep (?:it|your|answers)|use (?:only|the)"
     r"|only answer"
-    r"|say |if .{0,80}\bsay\b|你是|请|只|仅|回答|根据|用.{2,4}回答|如果.{0,40}(?:就说|回答|直说))",
+    r"|say |if .{0,80}\bsay\b|你是|请|只|仅|回答"
+    r"|根据.{0,30}(?:回答|作答)|用.{2,4}回答|如果.{0,40}(?:就说|回答|直说))",
+    re.IGNORECASE,
+)
+
+# "Answer from this text: …" is an instruction only as far as its colon.
+_LEAD_IN = re.compile(
+    r"^(?:(?:answer|use|请|只|仅|根据)[^:：.。]{0,40}(?:context|text|following|上下文|资料|以下|下面)"
+    r"[^:：.。]{0,20}[:：]|[-*•]|\d{1,2}[.)、](?!\d)) ?",
     re.IGNORECASE,
 )
 
@@ -68,7 +76,7 @@ def _text_passages(text: str) -> Iterator[Passage]:
         elif line.startswith("#") or (line.endswith((":", "：")) and len(line) < 40):
             heading = terms(line)
         else:
-            parts = sentences(re.sub(r"^(?:[-*•]|\d{1,2}[.)、](?!\d)) ?", "", line))
+            parts = sentences(_LEAD_IN.sub("", line))
             topic = terms(parts[0]) if parts else heading
             around = heading | (topic - particulars(topic))
             for before, sentence in zip(["", *parts], parts, strict=False):

@@ -4,6 +4,7 @@ import re
 from itertools import dropwhile
 
 from helpers.model.skills.conversation import Conversation, is_follow_up
+from helpers.model.skills.entities import entities
 from helpers.model.skills.facts import Fact, known_facts
 from helpers.model.skills.phrases import paragraph, say
 from helpers.model.skills.words import (
@@ -52,12 +53,18 @@ _EARLIER_TURN = re.compile(
 )
 
 
+def _told_by(fact: Fact) -> Terms:
+    """A flight that "is on Friday" has a date too."""
+    kinds = {entity.kind for entity in entities(fact.value, "date", "time")}
+    return fact.key | terms(fact.value) | kinds
+
+
 def _matches(asked: Terms, facts: list[Fact]) -> list[Fact]:
     if exact := [fact for fact in facts if terms(fact.label) == asked]:
         return exact
     if asked == {"name"}:  # a dog's name is not the user's
         return []
-    wider = [fact for fact in facts if asked <= fact.key | terms(fact.value) and asked & fact.key]
+    wider = [fact for fact in facts if asked & fact.key and asked <= _told_by(fact)]
     spare = {"name", "travel", "amount", "category", "id", "address"}
     return (
         wider or [fact for fact in facts if fact.key - spare and asked - spare == fact.key - spare]

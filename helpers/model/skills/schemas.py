@@ -6,7 +6,7 @@ from typing import Any
 
 from helpers.model.skills import choices, values
 from helpers.model.skills.evidence import Evidence, Source, said
-from helpers.model.skills.limits import UnfillableError, blank_number, blank_text
+from helpers.model.skills.limits import UnfillableError, blank_number, blank_text, fits
 from helpers.model.skills.values import Field
 
 # A schema may refer to itself, so both its depth and the work on it are bounded.
@@ -111,6 +111,10 @@ class Filler:
             for wanted in fields
             if wanted.type in ("string", "number", "integer") and "const" not in wanted.schema
         }
+        if "name" in found and not depth and evidence.sources:
+            thing = values.thing_named(fields, evidence.sources[0].text)
+            if thing and fits(thing, next(f.schema for f in fields if f.name == "name")):
+                found["name"] = thing
         filled = {}
         for wanted in fields:
             # Where there is no tool to misuse, even an optional field is worth a loose search.

@@ -20,6 +20,8 @@ _ORDER = re.compile(
 _KEYS = re.compile(
     r"(?:\bkeys?|\bfields?|字段|键)(?: are|为|是|有|包括)?[:：]? ?([\w\"'`, 、，]{2,200})"
     r"|包含([\w、 ]{2,80}?)字段"
+    r"|(?:JSON|json) ?(?:with|containing|格式)? ?(?:返回|输出|(?<=with )|(?<=ing )) ?"
+    r"((?:[a-z_]{1,30}(?:,? and |, |、| ?和 ?)){1,12}[a-z_]+)"
 )
 _NUMERIC = terms("amount price age quantity budget limit tax night")
 
@@ -50,7 +52,8 @@ def free_json(chat: Conversation, answer: str) -> Any:
             return fill_schema(chat, shown, answer)
         keys = re.findall(r"[\"'](\w+)[\"'] ?:", prompt)
         if not keys and (match := _KEYS.search(prompt)):
-            keys = [key for key in re.findall(r"[^\W和]+", match[1] or match[2]) if key != "and"]
+            listed = re.findall(r"[^\W和]+", match[match.lastindex or 0])
+            keys = [key for key in listed if key != "and"]
         if keys:
             types = {
                 key: {"type": ["number" if terms(key) & _NUMERIC else "string", "null"]}

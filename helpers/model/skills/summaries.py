@@ -14,12 +14,12 @@ from helpers.model.skills.words import is_question, language_of, sentences, term
 
 # Notes are decisions and ids first; sentences that only hold a figure get fewer places.
 MOST_FACTS, MOST_NOTES, MOST_FIGURES = 24, 8, 3
-_MAY_ORDER = re.compile("[Ss]um|SUM|ecap|[Tt][Ll];?[Dd]|ondense|总结|概括|归纳|摘要")
+_MAY_ORDER = re.compile("[Ss]um|SUM|ecap|[Tt][Ll];?[Dd]|ondense|总结|概括|归纳|回顾|摘要")
 _ORDER = re.compile(
     r"\bsummari[sz]e\b|\bsum up\b|\brecap\b|\btl;?dr\b|\bcondense\b|messages to summarize"
     r"|\b(?:write|create|give|update|extend|make|produce|provide|merge|rewrite|fold"
     r"|distill)\b[^.\n]{0,60}\bsummary\b"
-    r"|(?:^|[请你，。\n]|帮我|简要|简单|话)(?:总结|概括|归纳)(?![：:])|(?:更新|生成|写|合并|压缩"
+    r"|(?:^|[请你，。\n]|帮我|简要|简单|话)(?:总结|概括|归纳|回顾)(?![：:])|(?:更新|生成|写|合并|压缩"
     r"|整理|并入|扩充)[^。\n]{0,20}摘要",
     re.IGNORECASE,
 )

@@ -180,8 +180,9 @@ def next_calls(chat: Conversation, tools: list[Tool]) -> tuple[list[Call], Attem
 
 def search_call(chat: Conversation, tools: list[Tool]) -> list[Call]:
     """A search tool takes any question that nothing else answers."""
+    wanted = is_question(chat.question) or values.SEARCH_ORDER.match(chat.question)
     for tool in tools:
-        if tool.searches and not tool.acts and not chat.results and is_question(chat.question):
+        if wanted and tool.searches and not tool.acts and not chat.results:
             with suppress(UnfillableError):
                 attempt = _attempt(chat, Step(tool, chat.question))
                 asked = terms(" ".join(map(str, attempt.calls[0].arguments.values())))

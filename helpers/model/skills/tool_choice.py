@@ -46,6 +46,12 @@ _NOUN_AS_ORDER = re.compile(
     r"|(?:帮我|我[要想]|请|给我)(?:报销|请)|[发寄].{0,3}邮件|开.{0,4}工单|请.{1,4}假|remind me to",
     re.IGNORECASE,
 )
+_REMARK = re.compile(
+    r"(?:the|it|today)\b[\w' ]{0,30} (?:is|was) (?:\w+ )?(?:nice|lovely|great|good|bad|awful)\b"
+    r"[\w ]*(?:, thank[\w ]*)?\W*$"
+    r"|[^\W请帮把译析]{0,12}(?:[真太很挺][好热冷差棒]|不错)[了啊的]?\W*$",
+    re.IGNORECASE,
+)
 _ASKS_FOR_HELP = re.compile(r"\b(?:can|could|would|will) you\b|帮我|麻烦", re.IGNORECASE)
 # Words of so many requests and descriptions that one of them alone points to no tool.
 _COMMON = terms(
@@ -175,7 +181,7 @@ def relevance(tool: Tool, text: str) -> float:
         return 0
     if (
         tool.acts
-        and tool.title - _ACTS
+        and tool.title - _ACTS - {"set"}
         and not matched - _ACTS
         and (unexplained or not tool.acts & asked)
     ):
@@ -196,6 +202,8 @@ def _requests(question: str) -> list[str]:
     """The sentences that ask for something, leaving out what users say about themselves."""
     kept = []
     for sentence in sentences(question)[-MOST_PIECES:]:
+        if _REMARK.match(sentence) and not is_question(sentence):
+            continue
         parts = clauses(sentence)
         telling = [
             part

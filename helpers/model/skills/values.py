@@ -5,7 +5,15 @@ from functools import lru_cache
 from typing import Any
 
 from helpers.model.skills.entities import Entity, entities, expression_in, places
-from helpers.model.skills.words import Terms, clauses, is_question, sentences, terms, tokens
+from helpers.model.skills.words import (
+    Terms,
+    broadened,
+    clauses,
+    is_question,
+    sentences,
+    terms,
+    tokens,
+)
 
 # A text field's kind, by the words of its name or else of its description. The first match wins.
 _KINDS = (
@@ -43,6 +51,16 @@ _PROSE = re.compile(
     r"|\bremind me to\b) ?(.{2,})",
     re.I,
 )
+SEARCH_ORDER = re.compile(
+    r"^(?:please )?(?:search(?: the web| online)?(?: for)?|google) "
+    r"|^请?(?:帮我)?(?:上网)?搜[索搜]?(?:一?下)? ?",
+    re.IGNORECASE,
+)
+_THING = re.compile(
+    r"^(?:The )?([^,，:：]{2,40}?) ?(?:costs|sells for|的?售价|的?价格)"
+    r"|\b(?:to|attend\w*|at) (?:an?|the) ([\w ]{2,40}?)(?: (?:on|at|in|with)\b|\.|$)"
+    r"|参加([^，。]{2,20})"
+)
 _TITLE = re.compile(
     r"(?:\b(?:subject|titled?)(?: is)?|[主标]题[是为]?)[:： ]*(.+?)(?: saying| and |[,，。]|内容|$)"
 )
@@ -67,6 +85,8 @@ class Field:
 @lru_cache(maxsize=1024)
 def _text_kind(name: Terms, text_format: str, description: str) -> str:
     described = terms(re.split(r"[,，(（.。]| of | to | for ", description)[0])
+    if {"id", "name"} <= described:  # "A ticker or a name"
+        described = frozenset()
     for words in (frozenset(text_format.split("-")), name, described):
         for kind, signs in _KIND_WORDS:
             # A product's name is not a person's.
@@ -169,7 +189,7 @@ def wording(field: Field, text: str) -> str | None:
         named = re.findall(rf"(?:{joint})([A-Z][a-z]+|\w{{1,4}}?[文语])", text)
         return str(named[-1]) if named else None
     if field.kind == "query":
-        return quoted[0] if quoted else text
+        return quoted[0] if quoted else SEARCH_ORDER.sub("", text) or text
     if field.kind == "reason" and (reasons := _REASON.findall(text)):
         return str(reasons[-1]).strip(" .")
     if field.kind == "prose":
@@ -179,6 +199,26 @@ def wording(field: Field, text: str) -> str | None:
         if quoted and ("title" in field.terms or not match or quoted[-1] in match[1]):
             return quoted[0 if "title" in field.terms else -1]
         return match[1].strip() if match else None
+    return None
+
+
+def thing_named(fields: list[Field], text: str) -> str | None:
+    """Beside a price or a list of people, `name` is a product's or an event's, not a person's."""
+    of_a_thing = any(
+        field.terms == {"price"} or (field.type == "array" and "person" in field.terms)
+        for field in fields
+    )
+    match = _THING.search(text[:600]) if of_a_thing else None
+    return match[match.lastindex or 0] if match else None
+
+
+def kind_of_it(field: Field, text: str) -> str | None:
+    """A word for one kind of what the field names: "sunny" for `conditions`."""
+    for sentence in sentences(text):
+        for token in tokens(sentence):
+            hinted = broadened(frozenset([token.term])) - {token.term}
+            if hinted & field.terms and token.term != "temperature":
+                return sentence[token.start : token.end]
     return None
 
 

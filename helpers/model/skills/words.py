@@ -1,8 +1,9 @@
 """Text as sentences, clauses and terms. A term is the same for synonyms, in either language."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from helpers.model.skills import lexicon
@@ -16,6 +17,9 @@ CODE = r"(?<![A-Za-z0-9])[A-Za-z]{1,8}[-_]?\d[0-9A-Za-z]{0,24}(?:-[0-9A-Z]{1,12}
 Terms = frozenset[str]
 
 _WORD = re.compile(rf"({CODE})|({HAN}+)|(?i:xi'an)|[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])")
+# A verb such as 打车 may have words inside it: 打了一次车.
+_SPLITTING = "打吃请开下生"
+_SPLIT_VERB = re.compile(f"([{_SPLITTING}])(?:[了过]?[一两三几]?[次个顿趟场]|[了过])(.)")
 _HAN = re.compile("[\u4e00-\u9fff]")
 _LATIN = re.compile(r"(?<![\w-])[A-Za-z]+(?![\w-])")
 _SENTENCE_END = re.compile(
@@ -132,11 +136,15 @@ def _chinese_tokens(run: str, offset: int) -> Iterator[Token]:
     at = unknown_from = 0
     while at <= len(run):
         word = next((w for n in (5, 4, 3, 2, 1) if (w := run[at : at + n]) in _MEANINGS), "")
+        meaning = _MEANINGS.get(word, ())
+        if len(word) < 2 and (split := _SPLIT_VERB.match(run, at)):
+            whole = _MEANINGS.get(split[1] + split[2])
+            word, meaning = (split[0], whole) if whole else (word, meaning)
         if word or at == len(run):
             for start in range(unknown_from, max(at - 1, min(at, unknown_from + 1))):
                 end = min(start + 2, at)
                 yield Token(run[start:end], offset + start, offset + end)
-            for term in _MEANINGS.get(word, ()):
+            for term in meaning:
                 yield Token(term, offset + at, offset + at + len(word))
             unknown_from = at + len(word)
         at += len(word) or 1
@@ -174,6 +182,28 @@ def terms(text: str) -> Terms:
 def broadened(found: Terms) -> Terms:
     """With the ideas that the terms hint at: a taxi is transport, an umbrella means weather."""
     return found.union(*(_BROADER.get(term, ()) for term in found))
+
+
+@cache
+def _roots() -> dict[str, set[str]]:
+    """For each idea, a piece of every word that means it or hints at it."""
+    roots = defaultdict(set)
+    for word, meaning in _MEANINGS.items():
+        for term in broadened(frozenset(meaning)):
+            roots[term].add(max(map(_root, word.split("-")), key=len))
+            if len(word) == 2 and word[0] in _SPLITTING:
+                roots[term].add(word[0])
+    return dict(roots)
+
+
+def _root(word: str) -> str:
+    return _stem(word).removesuffix("y")
+
+
+def traces(wanted: Terms) -> set[str]:
+    """Strings of which a text, in lower case, must hold one if it is to bear on these terms."""
+    spelled = (term.removeprefix("id:").lower().removesuffix("y") for term in wanted)
+    return set(spelled).union(*(_roots().get(term, ()) for term in wanted))
 
 
 def particulars(found: Terms) -> Terms:
