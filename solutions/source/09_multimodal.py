@@ -239,7 +239,7 @@ print(reply.usage_metadata["output_token_details"])
 # %% [markdown]
 # We paid for reasoning tokens, and got no reasoning. `ChatOpenAI` knows only OpenAI's fields, and drops DeepSeek's `reasoning_content`; to read it, use the provider's own class, such as `ChatDeepSeek`.
 #
-# Nor does `ChatOpenAI` send reasoning back, and in a tool loop DeepSeek demands it. The simplest cure is to turn its thinking off.
+# Nor does `ChatOpenAI` send reasoning back, and in a tool loop DeepSeek demands it. Changing to `ChatDeepSeek` does not help here: as of `langchain-deepseek` 1.2.1, it reads reasoning but does not send it back either. The simplest cure is to turn thinking off.
 
 # %%
 lookup = AIMessage("", tool_calls=[{"name": "hotel_limit", "args": {}, "id": "call_1"}])
@@ -324,7 +324,19 @@ for label, content in contents.items():
 # %% [markdown]
 # `count_tokens_approximately` gives every image the same small figure, and counts a PDF's base64 as if it were prose, so that a trimmer would throw out a one-page ticket as too long. `count_tokens` goes by pixels and pages, though it too is only an estimate. Now look at the last row: the *words* of the invoice cost a fraction of its picture.
 #
-# And the picture is not paid for once. Let the chat go on for a few turns.
+# The rough counter has one more blind spot. Here is the same long tool call in two messages, whose content is an empty string and an empty list.
+
+# %%
+long_call = {"name": "save_note", "args": {"text": "taxi " * 80}, "id": "call_1"}
+
+for content in ("", []):
+    messages = [AIMessage(content, tool_calls=[long_call])]
+    print(f"{content!r:3} {count_tokens_approximately(messages):>8} {count_tokens(messages):>14}")
+
+# %% [markdown]
+# When the content is a list, it assumes that the calls are among the blocks, as Anthropic's are, and does not count `tool_calls` at all. Both messages send the whole call. So do not trust it with a budget once your messages hold blocks.
+#
+# Back to the picture, which is not paid for just once. Let the chat go on for a few turns.
 
 # %%
 history = [asked, AIMessage(_("The total is 1160.00 CNY."))]

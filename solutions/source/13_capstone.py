@@ -316,7 +316,7 @@ print(f"<invoice>{line}</invoice>")
 print(json.loads('"\\u003c"'))
 
 # %% [markdown]
-# Quite possibly at the first `</invoice>`, so that the order after it looks like the user's own words. The second line shows a way out. JSON lets you write any character by its number, and `\u003c` is read back as `<`. That cannot make a model ignore a planted sentence, but it does keep the sentence inside the tags.
+# Quite possibly at the first `</invoice>`, so that the order after it looks like the user's own words. The second line shows a way out. JSON lets you write any character by its number, and `\u003c` is read back as `<`. (The code doubles the backslash, or Python would turn it into `<` before JSON saw it.) That cannot make a model ignore a planted sentence, but it does keep the sentence inside the tags.
 #
 # ### Exercise 1 (warm-up): `admit_message`
 #
@@ -603,7 +603,7 @@ check(safe_turn)
 # %% [markdown]
 # ## The whole assistant
 #
-# Now we fit your parts. A verdict counts as true when its check passes, so each of your functions takes its place as soon as it is right, and the rough part stays until then. **Run this cell again whenever another exercise passes.**
+# Now we fit your parts. In an `if`, what `check` returns counts as true when every case passes, so each of your functions takes its place as soon as it is right, and the rough part stays until then. **Run this cell again whenever another exercise passes.**
 
 # %%
 yours = {"admit": admit_message, "fold": fold_to_fit, "run": stream_turn, "turn": safe_turn}
@@ -655,7 +655,7 @@ print(after.memory["summary"] or _("Nothing has been summarised."))
 #
 # ### Lab: talk to your assistant
 #
-# This chat runs on the parts that you have just fitted, and on whichever model your `.env` names (for invoices, a real one must be able to see). **Attach an invoice and send a message, and then one more. Under "Context of", which requests hold the picture?** With your `admit_message`, only the side call that reads it should.
+# This chat runs on the parts that you have just fitted, and on whichever model your `.env` names (for invoices, a real one must be able to see). **Attach an invoice and ask for its total, and then send one more message. Under "Context of", which requests hold the picture?** With your `admit_message`, only the side call that reads it should.
 
 # %%
 from helpers import chat_lab

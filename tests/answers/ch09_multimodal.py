@@ -22,9 +22,20 @@ def block_undecoded(data, filename):
     return block_by_table(data, filename) | {"base64": b64encode(data)}
 
 
-@wrong("make_block", says="with nothing round it")
+@wrong("make_block", says="does not decode bytes")
 def block_by_str(data, filename):
     return block_by_table(data, filename) | {"base64": str(b64encode(data))}
+
+
+@wrong("make_block", says="with nothing round it")
+def block_as_data_url(data, filename):
+    block = block_by_table(data, filename)
+    return block | {"base64": f"data:{block['mime_type']};base64,{block['base64']}"}
+
+
+@wrong("make_block", says="has to be raised")
+def block_returning_the_error(data, filename):
+    return block_by_table(data, filename) if data.startswith(tuple(MIMES)) else ValueError()
 
 
 @wrong("make_block", says="Going by the first bytes")
@@ -47,7 +58,7 @@ def block_for_anything(data, filename):
 def reasoning_by_loop(message):
     found = {"reasoning": [], "text": []}
     for block in message.content_blocks:
-        if block["type"] in found and block["type"] in block:
+        if block["type"] in found and block.get(block["type"]):
             found[block["type"]].append(block[block["type"]])
     return ["\n".join(found["reasoning"]), "".join(found["text"])]
 
@@ -61,6 +72,17 @@ def reasoning_first_only(reply):
 def reasoning_with_blanks(reply):
     blocks = [b for b in reply.content_blocks if b["type"] == "reasoning"]
     return "\n".join(b.get("reasoning", "") for b in blocks), reply.text
+
+
+@wrong("split_reasoning", says="only the pieces that have words")
+def reasoning_with_empty_words(reply):
+    return "\n".join(b["reasoning"] for b in reply.content_blocks if "reasoning" in b), reply.text
+
+
+@wrong("split_reasoning", says="words were withheld")
+def reasoning_never_withheld(reply):
+    blocks = [b for b in reply.content_blocks if b["type"] == "reasoning"]
+    return "\n".join(b["reasoning"] for b in blocks if b["reasoning"]), reply.text
 
 
 @wrong("split_reasoning", says="whole text is")
@@ -120,6 +142,17 @@ def stow_rebuilding_all(messages, put):
     return with_content(stow_keeping_spelling(messages, put), lambda m: m.content_blocks)
 
 
+@wrong("stow_files", says="carried no data, so it should stay")
+def stow_by_searching_the_text(messages, put):
+    def content(message):
+        blocks = stowed(message, put)
+        if isinstance(blocks, str):
+            return blocks
+        return [{"type": "text", "text": "[file]"} if "base64" in str(b) else b for b in blocks]
+
+    return with_content(messages, content)
+
+
 @right("read_stored")
 def stored_by_choice(key, who, files):
     record = files.get(key, {})
@@ -151,6 +184,20 @@ def stored_telling(key, user, records):
 @wrong("read_stored", says="No rule lets")
 def stored_for_managers(key, user, records):
     return stored_by_choice(key, user | {"role": "finance"}, records)
+
+
+@wrong("read_stored", says="No rule lets")
+def stored_missing_copy(key, user, records):
+    if key in records and user["role"] == "finance" and records[key]["owner"] != user["id"]:
+        return records[key]["redacted"]
+    return stored_by_choice(key, user, records)
+
+
+@wrong("read_stored", says="does not own it")
+def stored_by_part_of_the_id(key, user, records):
+    if key in records and user["id"] in records[key]["owner"]:
+        return records[key]["original"]
+    return stored_by_choice(key, user, records)
 
 
 @right("expense_messages")

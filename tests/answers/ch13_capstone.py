@@ -36,9 +36,14 @@ def admit_as_ascii(message, read):
     return admitted(message, read, lambda fields: json.dumps(fields).replace("<", r"\u003c"))
 
 
-@wrong("admit_message", says="Read as JSON")
+@wrong("admit_message", says="is not JSON")
 def admit_as_repr(message, read):
     return admitted(message, read, str)
+
+
+@wrong("admit_message", says="Read as JSON")
+def admit_dumping_twice(message, read):
+    return admitted(message, read, lambda fields: compact(compact(fields)))
 
 
 @wrong("admit_message", says="you hid it")
@@ -102,6 +107,15 @@ def fold_half_the_messages(summary, recent, fits, summarise):
     return folded(summary, recent, fits, summarise, split)
 
 
+@wrong("fold_to_fit", says="Only the newest turn was left")
+def fold_for_ever(summary, recent, fits, summarise):
+    while not fits(summary, recent):
+        starts = [n for n, message in enumerate(recent) if message.type == "human"]
+        cut = starts[len(starts) // 2]
+        summary, recent = summarise(summary, recent[:cut]), recent[cut:]
+    return summary, recent
+
+
 def streamed(agent, request, on_chunk):
     for mode, data in agent.stream({"messages": request}, stream_mode=["messages", "values"]):
         if mode == "values":
@@ -133,6 +147,20 @@ def stream_at_the_end(agent, request, on_text):
     new = agent.invoke({"messages": request})["messages"][len(request) :]
     on_text(new[-1].text)
     return new
+
+
+@wrong("stream_turn", says="only after the tools had run")
+def stream_gathered_first(agent, request, on_text):
+    pieces = []
+    new = stream_with_values(agent, request, pieces.append)
+    for piece in pieces:
+        on_text(piece)
+    return new
+
+
+@wrong("stream_turn", says="never called")
+def stream_by_type(agent, request, on_text):
+    return streamed(agent, request, lambda c: c.type == "ai" and c.text and on_text(c.text))
 
 
 @wrong("stream_turn", says="exactly once")

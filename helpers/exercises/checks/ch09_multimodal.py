@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from helpers.exercises.checks.ch09_design import EXPENSE_MESSAGES
 from helpers.exercises.exercise import Answer, Case, Exercise, Mistake, Outcome, Seen
-from helpers.exercises.expect import expect_new_messages, expect_type
+from helpers.exercises.expect import expect_new_messages, expect_type, type_name
 from helpers.exercises.sample_files import encode, image_block, key_of, pdf_block, png, text_block
 from helpers.exercises.samples import question, turn
 
@@ -33,6 +33,8 @@ def _judge_block(case: Case, outcome: Outcome) -> None:
     data = case["data"]
     found = next((kind for start, kind in _FORMATS.items() if data.startswith(start)), None)
     if found is None:
+        if not outcome.error and type_name(outcome.result) == "ValueError":
+            raise Mistake("You returned the `ValueError`. It has to be raised, with `raise`.")
         if not outcome.error:
             raise Mistake("This data begins like none of the three formats. Raise `ValueError`.")
         return
@@ -49,6 +51,8 @@ def _judge_block(case: Case, outcome: Outcome) -> None:
             )
     if isinstance(block.get("base64"), bytes):
         raise Mistake("Your `base64` is bytes, which JSON cannot hold. It should be a string.")
+    if block.get("base64") == str(encode(data).encode()):
+        raise Mistake("Your `base64` has `b'...'` round it: `str()` does not decode bytes.")
     if block.get("base64") != encode(data):
         raise Mistake("`base64` should be the whole data in base64, with nothing round it.")
     if found[0] == "file" and block.get("filename") != case["filename"]:
@@ -73,6 +77,7 @@ def _reasoning_cases(rng: Random) -> Iterator[Case]:
         _reply("deepseek", "可以。", additional_kwargs={"reasoning_content": second}),
         _reply("anthropic", [thinks[0], start]),
         _reply("anthropic", [start, end]),
+        _reply("anthropic", [{**thinks[0], "thinking": ""}, thinks[1], end]),
         _reply("anthropic", [thinks[0], start, thinks[1], end]),
         _reply("anthropic", [thinks[1]], tool_calls=[call]),
         _reply("openai", [withheld, end]),
@@ -84,6 +89,12 @@ def _reasoning_cases(rng: Random) -> Iterator[Case]:
 
 def _judge_reasoning(case: Case, outcome: Outcome) -> None:
     pair, reply = outcome.result, case["reply"]
+    if outcome.error:
+        raise Mistake(
+            "Your function raised `KeyError` for `{key}`. Blocks differ in their keys: a text "
+            "block has no `reasoning`, and nor has a reasoning block whose words were withheld.",
+            key=outcome.error.message,
+        )
     if not isinstance(pair, tuple | list) or [type(item) for item in pair] != [str, str]:
         raise Mistake("Return two strings: the reasoning, and then the answer.")
     reasoning, answer = pair
@@ -124,6 +135,7 @@ def _stow_cases(rng: Random) -> Iterator[Case]:
     ]
     yield {"messages": []}
     yield {"messages": turn(rng, rounds=1)}
+    yield {"messages": [HumanMessage([text_block("What is base64?"), inline[0]], id="m-1")]}
     for block in (*inline, *remote):
         yield {"messages": [HumanMessage([words, block], id="m-1", name="mei")]}
     for _n in range(4):
@@ -156,6 +168,14 @@ def _judge_stow(case: Case, outcome: Outcome) -> None:
     for position, (old, new) in enumerate(zip(case["messages"], result, strict=True)):
         before, after = _standard_blocks(old), _standard_blocks(new)
         if not any("base64" in block for block in before):
+            if new.content != old.content and after == before:
+                raise Mistake(
+                    "This message had no data to stow, but it changed: its `content` was "
+                    "`{old}`, and is now `{new}`.",
+                    mark=position,
+                    old=repr(old.content),
+                    new=repr(new.content),
+                )
             if new != old:
                 raise Mistake("This message had no data to stow, but it changed.", mark=position)
             continue
@@ -204,7 +224,7 @@ def _access_cases(rng: Random) -> Iterator[Case]:
     key = f"inv-{rng.randint(10, 99)}"
     for role in ("staff", "finance", "manager"):
         yield {"key": key, "user": {"id": other, "role": role}, "records": {}}
-        for user in (owner, other):
+        for user in (owner, other, owner[:-1]):
             for redacted in (None, b"painted over"):
                 record = {"owner": owner, "original": b"whole", "redacted": redacted}
                 yield {"key": key, "user": {"id": user, "role": role}, "records": {key: record}}
@@ -243,8 +263,15 @@ def _judge_access(case: Case, outcome: Outcome) -> None:
 
 EXERCISES = [
     Exercise("make_block", _block_cases, _judge_block, may_raise=("ValueError",)),
-    Exercise("split_reasoning", _reasoning_cases, _judge_reasoning),
+    Exercise("split_reasoning", _reasoning_cases, _judge_reasoning, may_raise=("KeyError",)),
     Exercise("stow_files", _stow_cases, _judge_stow, _run_stow),
-    Exercise("read_stored", _access_cases, _judge_access, _run_access, ("PermissionError",)),
+    Exercise(
+        "read_stored",
+        _access_cases,
+        _judge_access,
+        _run_access,
+        ("PermissionError",),
+        may_return_none=True,  # a missing redacted copy, more likely than a missing `return`
+    ),
     EXPENSE_MESSAGES,
 ]

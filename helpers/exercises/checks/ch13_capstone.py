@@ -81,12 +81,19 @@ def _expect_invoice(line: str, fields: dict[str, Any] | None) -> None:
     if not tagged:
         raise Mistake("The line `{line}` is not wrapped in the two tags.", line=line)
     if "<" in tagged[1]:
-        raise Mistake("The JSON in `{line}` holds a `<`, which could close the tag.", line=line)
+        raise Mistake(
+            "The JSON in `{line}` holds a `<`, which could close the tag. If you did replace it, "
+            "look at your backslash: Python itself reads a single one.",
+            line=line,
+        )
     try:
-        faithful = json.loads(tagged[1]) == fields
+        read_back = json.loads(tagged[1])
     except ValueError:
-        faithful = False
-    if not faithful:
+        raise Mistake(
+            "`{inside}` is not JSON. Unlike Python, JSON has only double quotes, and `null`.",
+            inside=tagged[1],
+        ) from None
+    if read_back != fields:
         raise Mistake(
             "Read as JSON, `{inside}` should give `{fields}`.", inside=tagged[1], fields=fields
         )
@@ -118,7 +125,7 @@ def _run_fold(answer: Answer, case: Case, seen: Seen) -> Any:
 
     def summarise(summary: str | None, messages: Sequence[BaseMessage]) -> str:
         if len(seen["_folds"]) > len(case["recent"]):
-            raise RuntimeError("summarise was called more often than there are messages")
+            raise ValueError("endless folding")  # The judge then names the first needless fold.
         seen["_folds"].append([summary, list(messages)])
         seen["summaries made"].append(_summarise(summary, messages))
         return _summarise(summary, messages)

@@ -39,7 +39,12 @@ def _run_stream(answer: Answer, case: Case, seen: Seen) -> Any:
     # Twice over, so that the judge, and not the script's end, reports a second run.
     model = fake_model(case["the model's replies"] * 2)
     pieces = seen["given to on_text"] = []
-    result = answer(create_agent(model, [hotel_limit]), case["request"], pieces.append)
+
+    def on_text(piece: Any) -> None:
+        seen.setdefault("_requests at the first piece", len(model.requests))
+        pieces.append(piece)
+
+    result = answer(create_agent(model, [hotel_limit]), case["request"], on_text)
     seen["_sent"] = [len(request["messages"]) for request in model.requests]
     if not isinstance(result, list):
         return result
@@ -56,12 +61,22 @@ def _judge_stream(case: Case, outcome: Outcome) -> None:
     shown, written = "".join(pieces), "".join(reply.text for reply in replies)
     if _TOOL_RESULT in shown:
         raise Mistake("A tool's raw result reached `on_text`, and so the user's screen.")
+    if not shown:
+        raise Mistake(
+            "`on_text` was never called. If you pick the pieces by their `type`, note that a "
+            "chunk's is `AIMessageChunk`, and not `ai`."
+        )
     if shown != written:
         raise Mistake(
             "The model wrote `{written}`, but the user saw `{shown}`.", written=written, shown=shown
         )
     if replies[-1].text in pieces:
         raise Mistake("`on_text` got the answer all at once. Pass on each piece as it arrives.")
+    if replies[0].text and outcome.seen["_requests at the first piece"] > 1:
+        raise Mistake(
+            "The first words reached `on_text` only after the tools had run and the model had "
+            "been called again. Pass on each piece as it arrives."
+        )
     for position, message in enumerate(new):
         if isinstance(message, BaseMessageChunk):
             raise Mistake("This is a chunk, and the memory needs whole messages.", mark=position)
