@@ -62,7 +62,9 @@ class Edition:
         elif solved and cell.kind == "markdown":
             text = _PAGE_LINK.sub(rf"]({self._way_to_pages()}/\1)", text)
         node = {"cell_type": cell.kind, "id": cell_id, "source": text}
-        outputs = {"execution_count": None, "outputs": []} if cell.kind == "code" else {}
+        outputs: dict[str, object] = (
+            {"execution_count": None, "outputs": []} if cell.kind == "code" else {}
+        )
         metadata = {"tags": list(cell.tags)} if cell.tags else {}
         built: NotebookNode = from_dict({**node, **outputs, "metadata": metadata})
         return built

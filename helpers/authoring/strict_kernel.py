@@ -10,12 +10,9 @@ def _set_up() -> None:
     from langchain_core._api import LangChainDeprecationWarning, LangChainPendingDeprecationWarning
     from langgraph.warnings import LangGraphDeprecationWarning
 
-    for category in (
-        LangChainDeprecationWarning,
-        LangChainPendingDeprecationWarning,
-        LangGraphDeprecationWarning,
-    ):
-        warnings.filterwarnings("error", category=category)
+    warnings.simplefilter("error", LangChainDeprecationWarning)
+    warnings.simplefilter("error", LangChainPendingDeprecationWarning)
+    warnings.simplefilter("error", LangGraphDeprecationWarning)
     # On a new machine it says that it is building its cache, which no saved output holds.
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 

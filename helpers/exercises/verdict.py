@@ -9,6 +9,7 @@ from langchain_core.messages import BaseMessage
 
 from helpers.base.language import _
 from helpers.exercises.exercise import Case, Mistake, Outcome
+from helpers.exercises.labels import label
 from helpers.exercises.plain import to_plain
 from helpers.views.cards import cards_html, cards_text
 from helpers.views.html import prose, render, styled
@@ -142,4 +143,6 @@ class Verdict:
 
 
 def _exhibits(values: dict[str, Any]) -> list[_Exhibit]:
-    return [_Exhibit(name, value) for name, value in values.items() if not name.startswith("_")]
+    return [
+        _Exhibit(label(name), value) for name, value in values.items() if not name.startswith("_")
+    ]
