@@ -7,7 +7,10 @@ def _set_up() -> None:
 
     # Importing these puts LangChain's own filters first, so ours must come after.
     import langchain  # noqa: F401
-    from langchain_core._api import LangChainDeprecationWarning, LangChainPendingDeprecationWarning
+    from langchain_core._api.deprecation import (
+        LangChainDeprecationWarning,
+        LangChainPendingDeprecationWarning,
+    )
     from langgraph.warnings import LangGraphDeprecationWarning
 
     warnings.simplefilter("error", LangChainDeprecationWarning)
