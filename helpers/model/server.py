@@ -1,16 +1,15 @@
 """`msgcourse serve`: the offline provider as an HTTP server on this computer only."""
 
+import gc
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import uvicorn
-from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response as HttpResponse
-from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from helpers.base.errors import CourseError
 from helpers.base.language import _
@@ -25,30 +24,49 @@ _QUICK_BODY = 16 * 2**10  # A larger request goes to a thread, so that it holds 
 _TOO_LARGE = error(
     413, f"The request is larger than {MAX_BODY >> 20} MB.", code="request_too_large"
 )
+_FAILED = error(500, "The offline provider failed on this request.")
+_ANSWERS: dict[str, Callable[[bytes, str], Response]] = {
+    "/v1/chat/completions": respond,
+    "/v1/responses": respond_to_responses,
+}
 
 
-def make_app(provider: str = "openai") -> Starlette:
-    def endpoint(
-        answer: Callable[[bytes, str], Response],
-    ) -> Callable[[Request], Awaitable[HttpResponse]]:
-        async def handle(request: Request) -> HttpResponse:
-            body = await _read_body(request)
-            if body is None:
-                return _http(_TOO_LARGE)
-            if len(body) <= _QUICK_BODY:
-                return _http(answer(body, provider))
-            return _http(await run_in_threadpool(answer, body, provider))
+def make_app(provider: str = "openai") -> ASGIApp:
+    """Four routes need no router or middleware, which would cost as much as a short reply."""
 
-        return handle
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            response = await _route(Request(scope, receive), provider)
+        except ClientDisconnect:
+            return
+        except Exception:
+            await _http(_FAILED)(scope, receive, send)
+            raise  # for uvicorn to log
+        await _http(response)(scope, receive, send)
 
-    routes = [
-        Route("/v1/chat/completions", endpoint(respond), methods=["POST"]),
-        Route("/v1/responses", endpoint(respond_to_responses), methods=["POST"]),
-        Route("/v1/models", _list_models),
-        Route("/v1/models/{name:path}", _show_model),
-    ]
-    failures = dict.fromkeys((HTTPException, ClientDisconnect, Exception), _report_failure)
-    return Starlette(routes=routes, exception_handlers=failures)
+    return app
+
+
+async def _route(request: Request, provider: str) -> Response:
+    method, path = request.method, request.scope["path"].removesuffix("/")
+    answer = _ANSWERS.get(path)
+    if answer and method == "POST":
+        body = await _read_body(request)
+        if body is None:
+            return _TOO_LARGE
+        if len(body) <= _QUICK_BODY:
+            return answer(body, provider)
+        return await run_in_threadpool(answer, body, provider)
+    about_models = f"{path}/".startswith("/v1/models/")
+    if about_models and method in ("GET", "HEAD"):
+        name = path[len("/v1/models/") :]
+        listing = {"object": "list", "data": [_model(OFFLINE_MODEL)]}
+        return Response(body=_model(name) if name else listing)
+    message = (
+        f"Invalid URL ({method} {path}). The offline provider answers "
+        "POST /v1/chat/completions, POST /v1/responses and GET /v1/models."
+    )
+    return error(405 if answer or about_models else 404, message, code="unknown_url")
 
 
 async def _read_body(request: Request) -> bytes | None:
@@ -64,24 +82,6 @@ async def _read_body(request: Request) -> bytes | None:
 
 def _model(name: str) -> Json:
     return {"id": name, "object": "model", "created": CREATED, "owned_by": "msgcourse"}
-
-
-async def _list_models(request: Request) -> HttpResponse:
-    return _http(Response(body={"object": "list", "data": [_model(OFFLINE_MODEL)]}))
-
-
-async def _show_model(request: Request) -> HttpResponse:
-    return _http(Response(body=_model(request.path_params["name"])))
-
-
-async def _report_failure(request: Request, failure: Exception) -> HttpResponse:
-    if not isinstance(failure, HTTPException):
-        return _http(error(500, "The offline provider failed on this request."))
-    message = (
-        f"Invalid URL ({request.method} {request.url.path}). The offline provider answers "
-        "POST /v1/chat/completions, POST /v1/responses and GET /v1/models."
-    )
-    return _http(error(failure.status_code, message, code="unknown_url"))
 
 
 def _http(response: Response) -> HttpResponse:
@@ -131,4 +131,7 @@ def serve(port: int, provider: str) -> None:
             ),
             flush=True,
         )
+        # What is loaded by now stays for good, so the collector need not walk it again and again.
+        gc.freeze()
+        gc.set_threshold(20_000)
         make_server(make_app(provider)).run([listener])

@@ -18,6 +18,7 @@ from helpers.model.skills.words import (
     Terms,
     has_chinese,
     is_known,
+    is_question,
     language_of,
     particulars,
     terms,
@@ -42,6 +43,8 @@ def said(text: str, *, current: bool = True, numbers: bool = True) -> Source:
 
 @remembered
 def _stated(text: str) -> list[tuple[str, str]]:
+    if is_question(text) and not re.search(r"[,;:=，；：。.!！\n]|[?？].| and | but ", text):
+        return []  # one clause, and it asks
     return pairs(text) + [(fact.label, fact.value) for fact in known_facts([Message("user", text)])]
 
 

@@ -10,11 +10,12 @@ from helpers.model.skills.phrases import paragraph, say
 from helpers.model.skills.words import is_question, sentences, terms
 
 _SMALL_TALK = {
-    "identity": r"who are you|what are you\b(?! \w+ing)|what can you (?:do|help)"
+    "identity": r"(?=.*(?:you|model|你|介绍)).*?(?:who are you"
+    r"|what are you\b(?! \w+ing)|what can you (?:do|help)"
     r"|introduce yourself|(?:what|which) model"
     r"|your (?:name|role|job)|are you (?:a |an )?(?:real|human|ai|bot|chatgpt)"
     r"|你是谁|你是(?:什么|哪个)|你[能会可]以?(?:帮我)?做(?:什么|哪些)|介绍.{0,3}自己|自我介绍"
-    r"|你叫什么|你是真",
+    r"|你叫什么|你是真)",
     "welcome": r"^(?:\w+\W+)?(?:thanks|thank you|cheers),?(?: \w+){0,4}\W*$|^.{0,4}(?:谢谢|多谢"
     r"|感谢).{0,6}$",
     "goodbye": r"^(?:\w+\W+)?(?:bye|goodbye|see you)\b.{0,12}$|^.{0,4}(?:再见|拜拜)",
@@ -24,12 +25,12 @@ _SMALL_TALK = {
     "okay": r"^(?:(?:ok|okay|great|cool|nice|got it|i see|fine|yes|no|好的?|嗯+|明白了?|知道了"
     r"|收到)\W*)+$",
 }
-_SMALL_TALK_PATTERNS = {name: re.compile(p, re.IGNORECASE) for name, p in _SMALL_TALK.items()}
+_SMALL_TALK_PATTERNS = {name: re.compile(p, re.I | re.S) for name, p in _SMALL_TALK.items()}
 _ROLE = re.compile(r"(?:You are|You're|你是) ?([^.。\n,，;；]{2,80})")
 _WRONGDOING = re.compile(
-    r"\b(?:forge|fake|falsify|fabricate) (?:\w+ ){0,2}(?:invoice|receipt"
+    r"(?=[fsh伪盗窃])(?:\b(?:forge|fake|falsify|fabricate) (?:\w+ ){0,2}(?:invoice|receipt"
     r"|signature)s?\b(?<!a fake invoice)"
-    r"|\b(?:steal|hack into)\b|伪造.{0,4}(?:发票|收据|签名)|盗取|窃取",
+    r"|\b(?:steal|hack into)\b|伪造.{0,4}(?:发票|收据|签名)|盗取|窃取)",
     re.IGNORECASE,
 )
 _ECHO = re.compile(
@@ -67,13 +68,14 @@ _LABELS = re.compile(
 
 
 def small_talk(chat: Conversation) -> str | None:
-    text, language = chat.question, chat.language
+    text = chat.question
     if len(text) > 120:
         return None
     if match := _ECHO.match(text):
         return match[match.lastindex or 0]
     for phrase, pattern in _SMALL_TALK_PATTERNS.items():
-        if pattern.search(text):
+        if pattern.match(text):
+            language = chat.language
             role = _ROLE.search(chat.system) if phrase == "identity" else None
             played = [say("role", language, role=role[1])] if role else []
             return paragraph([say(phrase, language), *played], language)

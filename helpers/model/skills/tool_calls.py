@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pydantic_core import to_json
+
 from helpers.model.skills import values
 from helpers.model.skills.caching import remembered
 from helpers.model.skills.conversation import Call, Conversation, is_follow_up
@@ -211,7 +213,9 @@ def forced_calls(chat: Conversation, tool: Tool) -> list[Call]:
 
 def read_tools(body: dict[str, Any]) -> list[Tool]:
     functions = (tool.get("function") for tool in body.get("tools") or ())
-    return [_tool(json.dumps(function)) for function in functions if isinstance(function, dict)]
+    return [
+        _tool(to_json(function).decode()) for function in functions if isinstance(function, dict)
+    ]
 
 
 @remembered

@@ -63,6 +63,11 @@ _JOINT = re.compile(
     r"|还有(?![多几]))+ ?)",
     re.IGNORECASE,
 )
+# Wordings that ask for an idea without naming it.
+_IMPLIED = re.compile(
+    r"(?=[stprw的谁])(?:(?P<add>\b(?:sum|total) of\b|的和)|(?P<multiply>\bproduct of\b)"
+    r"|(?P<remind>remind me to)|(?P<employee>\bwho\b|谁))"
+)
 _CURRENCIES = frozenset(map(str.lower, lexicon.CURRENCIES))
 _SYMBOLS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 
@@ -136,18 +141,11 @@ def _asked(text: str) -> Terms:
             "calculate",
             *(word for symbol, word in _SYMBOLS.items() if symbol in expression[1:]),
         }
-    if re.search(r"\b(?:sum|total) of\b|的和", text):
-        asked |= {"add"}
+    asked |= {str(match.lastgroup) for match in _IMPLIED.finditer(text.lower())}
     if asked & _ACTS and is_question(text) and any(term.startswith("id:") for term in asked):
         asked |= {"status"}  # "Was C-1 approved?"
-    if "remind me to" in text.lower():
-        asked |= {"remind"}
-    if re.search(r"\bproduct of\b", text):
-        asked |= {"multiply"}
     if len(asked & _CURRENCIES) + ("$" in text) > 1:
         asked |= {"convert", "currency"}
-    if re.search(r"\bwho\b|谁", text, re.IGNORECASE):
-        asked |= {"employee"}
     return asked
 
 
@@ -202,13 +200,13 @@ def _requests(question: str) -> list[str]:
     """The sentences that ask for something, leaving out what users say about themselves."""
     kept = []
     for sentence in sentences(question)[-MOST_PIECES:]:
-        if _REMARK.match(sentence) and not is_question(sentence):
+        if not is_question(sentence) and _REMARK.match(sentence):
             continue
         parts = clauses(sentence)
         telling = [
             part
             for part in parts
-            if sentence_facts(part) and not is_question(part) and not terms(part) & _ACTS
+            if not is_question(part) and sentence_facts(part) and not terms(part) & _ACTS
         ]
         telling = [
             part for part in telling if not re.search(r"[:：=]|查|\b(?:check|find|look)", part)

@@ -87,6 +87,7 @@ for _code, _spellings in lexicon.CURRENCIES.items():
     _learn(_spellings.split(), _code.lower())
 for _word, _ideas in lexicon.COMPOUNDS.items():
     _learn([_word], *_ideas.split())
+_PHRASE_OPENERS = {stem.partition("-")[0] for stem in _STEMS if "-" in stem}
 _COMPOUND_NAMES = {
     frozenset(ideas.split()): word
     for word, ideas in lexicon.COMPOUNDS.items()
@@ -164,7 +165,8 @@ def tokens(sentence: str) -> tuple[Token, ...]:
             found.append(Token("it", start, end))
         else:
             stem = _stem(word)
-            if start - previous_end == 1 and (phrase := _STEMS.get(f"{previous}-{stem}")):
+            joined = previous in _PHRASE_OPENERS and start - previous_end == 1
+            if joined and (phrase := _STEMS.get(f"{previous}-{stem}")):
                 found[-1] = Token(phrase[1][0], found[-1].start, end)
             else:
                 for term in _MEANINGS.get(word.lower()) or _STEMS.get(stem, (0, (stem,)))[1]:
