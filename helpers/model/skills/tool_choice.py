@@ -37,7 +37,7 @@ _SIMILAR_ACTS = (
 _ASKS_HOW = re.compile(
     r"\bhow (?:do|can|to|should|long|soon)\b|^(?:who|when|what|which|why|was|has|did|is|are|should"
     r"|can i|may i|do i)\b"
-    r"|怎么|如何|谁|了[吗没]|多久|什么时候|能.{0,12}吗|是否",
+    r"|怎么|如何|谁|了[吗没]|已经?.{0,3}过了|多久|什么时候|能.{0,12}吗|是否",
     re.IGNORECASE,
 )
 _NOUN_AS_ORDER = re.compile(

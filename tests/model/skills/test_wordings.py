@@ -125,3 +125,10 @@ def test_no_text_that_bears_on_a_term_is_skipped_unread():
 def test_a_document_in_json_escapes_is_read():
     faq = json.dumps([{"question": "食堂几点开门？", "answer": "七点。"}])
     assert ask(system(faq), "食堂几点开门？") == "七点。"
+
+
+def test_an_act_already_done_is_not_ordered():
+    def send_email(to: str, content: str):
+        """发送邮件。"""
+
+    assert converse("邮件我昨天已经发过了。", functions=[send_email])[0] == []
