@@ -91,7 +91,7 @@ def _http(response: Response) -> HttpResponse:
 
 def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server((HOST, port), backlog=1024)
+        listener = socket.create_server((HOST, port), backlog=1024)
     except OSError as failure:
         raise CourseError(
             _(
@@ -100,6 +100,9 @@ def listen(port: int) -> socket.socket:
                 reason=failure.strerror,
             )
         ) from None
+    # Connections inherit this. Without it, each body waits 40 ms for its headers' acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def make_server(app: Callable[..., Awaitable[None]]) -> uvicorn.Server:

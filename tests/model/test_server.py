@@ -2,6 +2,7 @@ import asyncio
 import http.client
 import json
 import os
+import socket
 import subprocess
 import sys
 from urllib.parse import urlsplit
@@ -161,3 +162,10 @@ def test_the_command_serves_the_chosen_providers_rules():
             ] == [200, 400]
         finally:
             process.terminate()
+
+
+def test_a_connection_sends_small_packets_at_once():
+    with server.listen(0) as listener, socket.create_connection(listener.getsockname()):
+        accepted, _address = listener.accept()
+        with accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
