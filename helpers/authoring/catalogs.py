@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from pathlib import Path
 
@@ -63,22 +63,10 @@ def update_catalog(path: Path, texts: Sequence[str]) -> None:
     if path.exists():
         with path.open(encoding="utf-8-sig") as file:
             catalog = read_po(file)
-    catalog.update(_catalog(dict.fromkeys(texts, "")))
-    _save(path, catalog)
-
-
-def write_catalog(path: Path, entries: Mapping[str, str]) -> None:
-    _save(path, _catalog(entries))
-
-
-def _catalog(entries: Mapping[str, str]) -> Catalog:
-    catalog = Catalog()
-    for text, translation in entries.items():
-        catalog.add(text, translation).flags.clear()
-    return catalog
-
-
-def _save(path: Path, catalog: Catalog) -> None:
+    template = Catalog()
+    for text in texts:
+        template.add(text)
+    catalog.update(template)
     # Babel's own header holds the time, which would make a diff of every update.
     buffer = BytesIO()
     buffer.write(_HEADER)

@@ -2,6 +2,8 @@ import ast
 import json
 
 import pytest
+from babel.messages import Catalog
+from babel.messages.pofile import write_po
 
 from helpers.authoring import building, catalogs
 from helpers.authoring.source import Cell, read_source
@@ -56,12 +58,20 @@ def source(tmp_path):
     return path
 
 
+def write_catalog(path, entries):
+    catalog = Catalog(fuzzy=False)
+    for text, translation in entries.items():
+        catalog.add(text, translation)
+    with path.open("wb") as file:
+        write_po(file, catalog)
+
+
 def edit(path, old, new):
     path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
 
 
 def test_a_build_repeats_exactly_hides_answers_and_goes_stale(source, tmp_path):
-    catalogs.write_catalog(
+    write_catalog(
         catalogs.chapter_catalog(source),
         {text: f"{text}（中）" for text in texts(read_source(source))},
     )
@@ -119,7 +129,7 @@ def test_any_translation_makes_the_same_string(literal, text):
 
 
 def test_a_translation_must_keep_its_fields(tmp_path):
-    catalogs.write_catalog(tmp_path / "zh.po", {"Hi {name}": "你好 {名字}"})
+    write_catalog(tmp_path / "zh.po", {"Hi {name}": "你好 {名字}"})
     assert "changes the {fields}" in catalogs.catalog_problems(tmp_path / "zh.po", ["Hi {name}"])[0]
 
 
