@@ -1,17 +1,11 @@
 """build."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 commands = typer.Typer()
-
-
-class Language(StrEnum):
-    en = "en"
-    zh = "zh"
 
 
 @commands.command()
@@ -25,7 +19,9 @@ def build(
     catalogs: Annotated[
         bool, typer.Option("--catalogs", help="Only add new text to the .po files.")
     ] = False,
-    lang: Annotated[Language | None, typer.Option(help="One edition only, while drafting.")] = None,
+    lang: Annotated[
+        Literal["en", "zh"] | None, typer.Option(help="One edition only, while drafting.")
+    ] = None,
     course: Annotated[Path | None, typer.Option(help="A folder of private chapters.")] = None,
 ) -> None:
     """Rebuild notebooks/ and solutions/ from the chapter sources."""
@@ -39,5 +35,5 @@ def build(
         building.update_catalogs(root, wanted)
         print("Now translate the empty and fuzzy entries of the .po files.")
     else:
-        for path in building.build(root, wanted, lang.value if lang else None):
+        for path in building.build(root, wanted, lang):
             print(f"Built {path.relative_to(root).as_posix()}", flush=True)

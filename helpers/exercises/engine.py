@@ -135,13 +135,12 @@ def _judge_case(exercise: Exercise, position: int, case: Case, record: Plain) ->
         exercise.judge(case, outcome)
     except Mistake as mistake:
         return Failure(position, mistake, case, outcome)
-    except _SHAPE_ERRORS as error:
+    except _SHAPE_ERRORS:
         # No judge can foresee every shape; one that it cannot read is not the one asked for.
         unreadable = Mistake(
             "Your result does not have the shape that the statement asks for. "
             "Compare it with the example."
         )
-        unreadable.__cause__ = error
         return Failure(position, unreadable, case, outcome)
     return None
 
